@@ -1,0 +1,7 @@
+# src/ffi.h enforces the same two limits.
+max_cells <- 1e7
+max_rows <- 1e7
+
+# Of saved populations, learners, models and results. Raise it only together
+# with a migration and a fixture in tests/testthat/fixtures.
+format_version <- 1L

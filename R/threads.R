@@ -1,0 +1,33 @@
+process <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) {
+  process$id <- Sys.getpid()
+}
+
+#' Decide how many threads to use
+#'
+#' @param threads Whole number, or `NULL` for the default.
+#' @param call Environment or call to blame.
+#' @noRd
+choose_threads <- function(threads, call = caller_env()) {
+  limit <- .Call(ffi_thread_limit)
+  threads <- threads %||% getOption("cvmoments.threads") %||%
+    if (under_check()) 2L else limit
+  threads <- check_whole(threads, 1, arg = "threads", call = call)
+  # GNU OpenMP hangs in a forked child once the parent has used it.
+  if (is_forked()) 1L else min(threads, limit)
+}
+
+# CRAN allows a check two cores.
+under_check <- function() {
+  any(nzchar(Sys.getenv(c("_R_CHECK_PACKAGE_NAME_", "_R_CHECK_LIMIT_CORES_"))))
+}
+
+# The process id misses a child that loaded the package after the fork, which
+# only parallel's own flag reveals.
+is_forked <- function() {
+  is_child <- if (isNamespaceLoaded("parallel")) {
+    get0("isChild", asNamespace("parallel"), inherits = FALSE)
+  }
+  Sys.getpid() != process$id || (is.function(is_child) && isTRUE(is_child()))
+}

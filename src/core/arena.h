@@ -1,0 +1,21 @@
+#ifndef CVMOMENTS_ARENA_H
+#define CVMOMENTS_ARENA_H
+
+#include <stddef.h>
+
+typedef struct ArenaBlock ArenaBlock;
+
+/* Owns all the memory of one call, so that an error or an interrupt can free it in one step.
+ * Only the main thread allocates. */
+typedef struct {
+  ArenaBlock *newest;
+  void (*out_of_memory)(double bytes); /* must not return */
+} Arena;
+
+/* Zeroed memory, never NULL. Pages that are never touched cost nothing. */
+void *arena_alloc(Arena *arena, size_t count, size_t size);
+void arena_release(Arena *arena);
+
+#define ARENA_NEW(arena, type, count) ((type *)arena_alloc((arena), (size_t)(count), sizeof(type)))
+
+#endif

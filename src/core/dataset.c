@@ -1,0 +1,112 @@
+#include "dataset.h"
+
+#include "rng.h"
+
+#include <stdint.h>
+
+const Dataset *dataset_grid(Arena *arena, int attributes, const int *levels, int classes) {
+  int points = 1;
+  for (int j = 0; j < attributes; j++) {
+    points *= levels[j];
+  }
+  Attribute *attribute = ARENA_NEW(arena, Attribute, attributes);
+  int run = 1;
+  for (int j = 0; j < attributes; j++) {
+    int *code = ARENA_NEW(arena, int, points);
+    const int period = run * levels[j];
+    for (int point = 0; point < points; point++) {
+      code[point] = point < period ? point / run : code[point - period];
+    }
+    attribute[j] = (Attribute){levels[j], code, NULL};
+    run = period;
+  }
+  Dataset *data = ARENA_NEW(arena, Dataset, 1);
+  *data = (Dataset){points, classes, attributes, attribute, true};
+  return data;
+}
+
+/* Bins are closed on the right, as cut() makes them from the default quantile(). That quantile i
+ * lies at or above the value of rank floor((known - 1) i / bins) and below the next, so the ranks
+ * alone settle every bin. */
+static Attribute bin_attribute(Arena *arena, const Attribute *numeric, int points, int bins) {
+  int *size = ARENA_NEW(arena, int, numeric->levels + 1);
+  for (int point = 0; point < points; point++) {
+    size[numeric->code[point]]++;
+  }
+  const int64_t last_rank = points - size[numeric->levels] - 1;
+
+  int *bin_of = ARENA_NEW(arena, int, numeric->levels + 1);
+  int used = 0;
+  int64_t below = 0;
+  int64_t previous_cuts = -1;
+  for (int level = 0; level < numeric->levels; level++) {
+    const int64_t cuts_below = below == 0 || last_rank < 1 ? 0 : (below * bins - 1) / last_rank;
+    used += cuts_below != previous_cuts;
+    previous_cuts = cuts_below;
+    bin_of[level] = used - 1;
+    below += size[level];
+  }
+  bin_of[numeric->levels] = used;
+
+  int *code = ARENA_NEW(arena, int, points);
+  for (int point = 0; point < points; point++) {
+    code[point] = bin_of[numeric->code[point]];
+  }
+  return (Attribute){used, code, NULL};
+}
+
+const Dataset *dataset_binned(Arena *arena, const Dataset *data, int bins) {
+  Dataset *binned = ARENA_NEW(arena, Dataset, 1);
+  Attribute *attribute = ARENA_NEW(arena, Attribute, data->attributes);
+  *binned = *data;
+  binned->attribute = attribute;
+  for (int j = 0; j < data->attributes; j++) {
+    attribute[j] = data->attribute[j];
+    if (attribute_is_numeric(&attribute[j])) {
+      attribute[j] = bin_attribute(arena, &data->attribute[j], data->points, bins);
+      binned->distinct = false;
+    }
+  }
+  return binned;
+}
+
+static bool points_equal(const Dataset *data, int a, int b) {
+  for (int j = 0; j < data->attributes; j++) {
+    if (data->attribute[j].code[a] != data->attribute[j].code[b]) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static uint64_t point_hash(const Dataset *data, int point) {
+  uint64_t hash = 0;
+  for (int j = 0; j < data->attributes; j++) {
+    hash = (hash + (uint64_t)data->attribute[j].code[point]) * RNG_INCREMENT;
+  }
+  return rng_mix(hash);
+}
+
+/* A cell is named by its first point. */
+const int *dataset_cells(Arena *arena, const Dataset *data) {
+  int *cell = ARENA_NEW(arena, int, data->points);
+  if (data->distinct) {
+    for (int point = 0; point < data->points; point++) {
+      cell[point] = point;
+    }
+    return cell;
+  }
+  const uint64_t buckets = 2 * (uint64_t)data->points + 1;
+  int *occupant = ARENA_NEW(arena, int, buckets); /* a point plus one, or 0 if free */
+  for (int point = 0; point < data->points; point++) {
+    uint64_t bucket = point_hash(data, point) % buckets;
+    while (occupant[bucket] != 0 && !points_equal(data, occupant[bucket] - 1, point)) {
+      bucket = (bucket + 1) % buckets;
+    }
+    if (occupant[bucket] == 0) {
+      occupant[bucket] = point + 1;
+    }
+    cell[point] = occupant[bucket] - 1;
+  }
+  return cell;
+}

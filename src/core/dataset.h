@@ -1,0 +1,49 @@
+#ifndef CVMOMENTS_DATASET_H
+#define CVMOMENTS_DATASET_H
+
+#include "arena.h"
+
+#include <stdbool.h>
+
+/* One column, as codes. A nominal code is a level; a numeric code is a rank among the distinct
+ * values. In both, the code `levels` means missing. */
+typedef struct {
+  int levels;
+  const int *code;     /* one a point */
+  const double *value; /* increasing, one a level, perhaps infinite; NULL if nominal */
+} Attribute;
+
+/* The points that rows can fall on: the cells of a table, or the rows of a data frame. */
+typedef struct {
+  int points;
+  int classes;
+  int attributes;
+  const Attribute *attribute;
+  bool distinct; /* known to have no two equal points */
+} Dataset;
+
+/* Labelled rows. A point may recur, with any labels. */
+typedef struct {
+  int count;
+  const int *point;
+  const int *label;
+} Rows;
+
+static inline bool attribute_is_numeric(const Attribute *attribute) {
+  return attribute->value != NULL;
+}
+
+static inline Rows rows_slice(Rows rows, int first, int count) {
+  return (Rows){count, rows.point + first, rows.label + first};
+}
+
+/* Every cell of a table with these extents, the first attribute varying fastest. */
+const Dataset *dataset_grid(Arena *arena, int attributes, const int *levels, int classes);
+
+/* The same points, with each numeric attribute cut at `bins` quantiles and so made nominal. */
+const Dataset *dataset_binned(Arena *arena, const Dataset *data, int bins);
+
+/* For each point, a number below `points` that equal points, and only those, share. */
+const int *dataset_cells(Arena *arena, const Dataset *data);
+
+#endif

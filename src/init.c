@@ -1,0 +1,21 @@
+#include "ffi.h"
+
+#include <R_ext/Rdynload.h>
+#include <R_ext/Visibility.h>
+
+/* The cast through a function of no arguments is the one that compilers accept in silence. */
+#define ENTRY(name, arguments)                                                                     \
+  { #name, (DL_FUNC)(void (*)(void))(name), arguments }
+
+static const R_CallMethodDef entries[] = {
+    ENTRY(ffi_thread_limit, 0),
+    {NULL, NULL, 0},
+};
+
+attribute_visible void R_init_cvmoments(DllInfo *dll);
+
+void R_init_cvmoments(DllInfo *dll) {
+  R_registerRoutines(dll, NULL, entries, NULL, NULL);
+  R_useDynamicSymbols(dll, FALSE);
+  R_forceSymbols(dll, TRUE);
+}

@@ -1,0 +1,59 @@
+#include "learner.h"
+
+#include <string.h>
+
+typedef struct {
+  int classes;
+  Ties ties;
+  int *count;
+} Majority;
+
+static void *create(const Learner *learner, Arena *arena, Watch *watch) {
+  (void)watch;
+  Majority *model = ARENA_NEW(arena, Majority, 1);
+  const int classes = learner->data->classes;
+  *model = (Majority){classes, learner->settings.ties, ARENA_NEW(arena, int, classes)};
+  return model;
+}
+
+static void tally(Majority *model, Rows rows, int step) {
+  for (int i = 0; i < rows.count; i++) {
+    model->count[rows.label[i]] += step;
+  }
+}
+
+static void fit(void *state, Rows rows, Rng rng) {
+  (void)rng;
+  Majority *model = state;
+  memset(model->count, 0, (size_t)model->classes * sizeof(int));
+  tally(model, rows, 1);
+}
+
+static void predict(void *state, int count, const int *point, double *chance) {
+  (void)point;
+  const Majority *model = state;
+  const size_t classes = (size_t)model->classes;
+  vote_by_count(model->count, model->classes, model->ties, chance);
+  for (size_t i = classes; i < (size_t)count * classes; i++) {
+    chance[i] = chance[i - classes];
+  }
+}
+
+static void leave_out(void *state, Rows fold, Rows rest, Rng rng) {
+  (void)rest;
+  (void)rng;
+  tally(state, fold, -1);
+}
+
+static void put_back(void *state, Rows fold) {
+  tally(state, fold, 1);
+}
+
+const LearnerType majority_learner = {
+    .name = "majority",
+    .create = create,
+    .fit = fit,
+    .predict = predict,
+    .leave_out = leave_out,
+    .put_back = put_back,
+};

@@ -1,0 +1,18 @@
+#include "learner.h"
+
+#include <string.h>
+
+extern const LearnerType majority_learner;
+
+static const LearnerType *const built_in[] = {
+    &majority_learner,
+};
+
+const LearnerType *learner_type(const char *name) {
+  for (size_t i = 0; i < sizeof built_in / sizeof built_in[0]; i++) {
+    if (strcmp(built_in[i]->name, name) == 0) {
+      return built_in[i];
+    }
+  }
+  return NULL;
+}

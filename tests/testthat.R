@@ -1,0 +1,4 @@
+library(testthat)
+library(cvmoments)
+
+test_check("cvmoments")

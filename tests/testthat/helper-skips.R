@@ -1,0 +1,12 @@
+skip_unless_full <- function() {
+  testthat::skip_if_not(
+    identical(Sys.getenv("CVMOMENTS_FULL_TESTS"), "true"),
+    "CVMOMENTS_FULL_TESTS is not true"
+  )
+}
+
+shared_data <- function(file) {
+  path <- file.path(Sys.getenv("CVMOMENTS_DATA"), file)
+  testthat::skip_if_not(file.exists(path), paste("CVMOMENTS_DATA lacks", file))
+  path
+}
