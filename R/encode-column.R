@@ -1,0 +1,174 @@
+nominal_types <- c("factor", "character", "logical")
+ordered_types <- c("numeric", "ordered", "date", "datetime", "difftime")
+
+#' @param x Any object.
+#' @return One of the types above, or `NA`.
+#' @noRd
+column_type <- function(x) {
+  if (is.factor(x)) {
+    return(if (is.ordered(x)) "ordered" else "factor")
+  }
+  if (is.object(x) && is.numeric(unclass(x))) {
+    found <- inherits(x, c("Date", "POSIXct", "difftime"), which = TRUE) > 0
+    return(c("date", "datetime", "difftime", "numeric")[c(found, TRUE)][[1]])
+  }
+  switch(typeof(x),
+    integer = ,
+    double = "numeric",
+    character = "character",
+    logical = "logical",
+    NA_character_
+  )
+}
+
+#' @param column Any object: an element of a blueprint's `columns`.
+#' @noRd
+is_column_description <- function(column) {
+  is.list(column) && isTRUE(column$type %in% c(nominal_types, ordered_types))
+}
+
+#' @param x Vector from `as_column()`.
+#' @return A list: `attribute`, for C, and `column`, which describes it by its
+#'   `type`, its `labels` if it has any, and its `tzone` or `units`.
+#' @noRd
+encode_column <- function(x) {
+  type <- column_type(x)
+  column <- list(type = type, labels = column_labels(x, type))
+  if (type == "datetime") {
+    column$tzone <- attr(x, "tzone")[[1]] %||% ""
+  } else if (type == "difftime") {
+    column$units <- units(x)
+  }
+  attribute <- if (type %in% nominal_types) {
+    code_positions(match_labels(x, column$labels), length(column$labels))
+  } else {
+    rank_values(ordered_values(x, column))
+  }
+  list(column = column, attribute = attribute)
+}
+
+#' @inheritParams encode_column
+#' @param column List that describes the training column.
+#' @param name String: the column's name.
+#' @param call Environment or call to blame.
+#' @noRd
+encode_new_column <- function(x, column, name, call) {
+  if (column$type %in% nominal_types) {
+    unseen <- length(column$labels) + 1L
+    return(code_positions(match_labels(x, column$labels, unseen), unseen))
+  }
+  if (all(is.na(x))) {
+    return(rank_values(rep(NA_real_, length(x))))
+  }
+  if (column$type != "ordered" && column_type(x) != column$type) {
+    wanted <- c(
+      numeric = "numbers", date = "dates", datetime = "date-times",
+      difftime = "time differences"
+    )[[column$type]]
+    raise_error(
+      paste(
+        "Column {.var {name}} of {.arg newdata} must hold", wanted,
+        "as it did in training, not {.cls {class(x)[[1]]}} values."
+      ),
+      "data", call
+    )
+  }
+  rank_values(ordered_values(x, column))
+}
+
+#' @inheritParams encode_column
+#' @param type String from `column_type()`.
+#' @return A character vector without `NA`, or `NULL`.
+#' @noRd
+column_labels <- function(x, type) {
+  switch(type,
+    factor = ,
+    ordered = distinct_labels(levels(x)),
+    character = distinct_labels(unique(as.vector(x)), sort = TRUE),
+    logical = c("FALSE", "TRUE")
+  )
+}
+
+#' @param labels Character vector.
+#' @param sort Flag: whether to sort them by code point.
+#' @noRd
+distinct_labels <- function(labels, sort = FALSE) {
+  keys <- as_utf8(labels)
+  kept <- which(!is.na(keys) & !duplicated(keys))
+  if (sort) {
+    kept <- kept[order(keys[kept], method = "radix")]
+  }
+  as.character(labels)[kept]
+}
+
+#' Find each value among labels, whatever its type and encoding
+#'
+#' @inheritParams encode_column
+#' @param labels Character vector.
+#' @param unseen Integer: the position of a value that is not among them.
+#' @return An integer vector, `NA` where `x` is missing.
+#' @noRd
+match_labels <- function(x, labels, unseen = NA_integer_) {
+  if (is.factor(x)) {
+    distinct <- levels(x)
+    index <- as.integer(x)
+  } else {
+    distinct <- unique(x)
+    index <- match(x, distinct)
+  }
+  position <- match(as_utf8(distinct), as_utf8(labels), nomatch = unseen)
+  if (is.numeric(distinct)) {
+    # The label of 100000 may be "100000" or "1e+05".
+    numbers <- suppressWarnings(as.double(as_utf8(labels)))
+    by_value <- match(distinct, numbers, nomatch = unseen)
+    position <- ifelse(position %in% unseen, by_value, position)
+  }
+  position[is.na(distinct)] <- NA
+  as.integer(position)[index]
+}
+
+#' @param position Integer vector of levels counted from 1, or `NA`.
+#' @param levels Integer: how many there are.
+#' @noRd
+code_positions <- function(position, levels) {
+  code <- position - 1L
+  code[is.na(code)] <- levels
+  list(levels = levels, code = code)
+}
+
+#' @inheritParams encode_new_column
+#' @noRd
+ordered_values <- function(x, column) {
+  switch(column$type,
+    ordered = as.double(match_labels(x, column$labels)),
+    difftime = as.double(x, units = column$units),
+    as.double(x)
+  )
+}
+
+#' @param x Double vector.
+#' @noRd
+rank_values <- function(x) {
+  known <- order(x, na.last = NA, method = "radix")
+  sorted <- x[known]
+  is_new <- sorted != c(NA, sorted)[seq_along(sorted)]
+  is_new[is.na(is_new)] <- TRUE
+  value <- sorted[is_new]
+  code <- rep.int(length(value), length(x))
+  code[known] <- cumsum(is_new) - 1L
+  list(levels = length(value), code = code, value = value)
+}
+
+#' Subset a column, forgetting blank levels that only dropped rows had
+#'
+#' @inheritParams encode_column
+#' @param rows Integer vector of the rows to keep.
+#' @noRd
+keep_rows <- function(x, rows) {
+  x <- x[rows]
+  if (is.factor(x)) {
+    unused <- tabulate(x, nlevels(x)) == 0
+    levels(x)[unused & is_blank(levels(x))] <- NA
+  }
+  x
+}

@@ -1,0 +1,192 @@
+#' Gather what terms are evaluated in
+#'
+#' @param data Any object: what the user gave as a data frame.
+#' @param arg String: the name of that argument.
+#' @param env Environment for names that are not columns, or `NULL`.
+#' @param call Environment or call to blame.
+#' @noRd
+new_source <- function(data, arg, env, call) {
+  if (missing(data)) {
+    raise_error("{.arg {arg}} is missing, with no default.", "argument", call)
+  }
+  if (!is.data.frame(data)) {
+    refuse_argument(data, "a data frame", arg, call)
+  }
+  rows <- .row_names_info(data, 2L)
+  if (rows > max_rows) {
+    raise_error(
+      "{.arg {arg}} must have at most {format_count(max_rows)} rows, not
+       {format_count(rows)}.",
+      "limit", call
+    )
+  }
+  # A bare list behaves the same whatever kind of data frame it came from.
+  columns <- .subset(data, seq_along(data))
+  names(columns) <- rlang::names2(columns)
+  list(
+    columns = columns, keys = as_utf8(names(columns)), rows = rows, arg = arg,
+    env = env %||% globalenv()
+  )
+}
+
+#' @param terms Named list of terms.
+#' @param source List from `new_source()`.
+#' @param call Environment or call to blame.
+#' @return A named list of vectors, each with one value a row.
+#' @noRd
+evaluate_terms <- function(terms, source, call) {
+  is_column <- vapply(terms, is.character, logical(1))
+  values <- terms
+  values[is_column] <- find_columns(unlist(terms[is_column]), source, call)
+  values[!is_column] <- lapply(terms[!is_column], evaluate_call, source, call)
+  for (j in seq_along(values)) {
+    values[[j]] <- as_column(values[[j]], names(values)[[j]], source, call)
+  }
+  values
+}
+
+#' @inheritParams evaluate_terms
+#' @param expr Call.
+#' @noRd
+evaluate_call <- function(expr, source, call) {
+  inputs <- term_inputs(expr, source)
+  if (length(inputs) == 0) {
+    check_present(all.vars(expr), source, call)
+  }
+  columns <- rlang::set_names(find_columns(inputs, source, call), inputs)
+  withCallingHandlers(
+    eval(expr, columns, source$env),
+    error = function(error) {
+      raise_error(
+        "Could not compute {.code {term_name(expr)}} of {.arg formula} from
+         {.arg {source$arg}}.",
+        "data", call,
+        parent = error
+      )
+    }
+  )
+}
+
+#' Name the columns that a call reads
+#'
+#' @inheritParams evaluate_call
+#' @noRd
+term_inputs <- function(expr, source) {
+  variables <- all.vars(expr)
+  variables[as_utf8(variables) %in% source$keys]
+}
+
+#' @inheritParams evaluate_terms
+#' @param names Character vector of column names, or `NULL`.
+#' @noRd
+find_columns <- function(names, source, call) {
+  keys <- check_present(names, source, call)
+  repeated <- unique(names[keys %in% source$keys[duplicated(source$keys)]])
+  if (length(repeated) > 0) {
+    raise_error(
+      c(
+        "{.arg {source$arg}} has more than one column named {.var {repeated}}.",
+        i = "Give each column a name of its own."
+      ),
+      "data", call
+    )
+  }
+  source$columns[match(keys, source$keys)]
+}
+
+#' @inheritParams find_columns
+#' @return The names in UTF-8.
+#' @noRd
+check_present <- function(names, source, call) {
+  keys <- as_utf8(names)
+  absent <- unique(keys[!keys %in% source$keys])
+  if (length(absent) > 0) {
+    present <- source$keys
+    raise_error(
+      c(
+        "{.arg {source$arg}} has no {cli::qty(absent)}column{?s}
+         {.var {absent}}.",
+        i = if (length(present) > 0) "It has {.var {present}}.",
+        i = separator_hint(source)
+      ),
+      "data", call
+    )
+  }
+  keys
+}
+
+#' Recognise a file that was read with the wrong separator
+#'
+#' @inheritParams evaluate_terms
+#' @return A cli bullet, or `NULL`.
+#' @noRd
+separator_hint <- function(source) {
+  if (length(source$columns) == 0 || !is.atomic(source$columns[[1]])) {
+    return(NULL)
+  }
+  first_rows <- as_utf8(as.character(utils::head(source$columns[[1]])))
+  if (any(grepl(";", first_rows, fixed = TRUE))) {
+    "Its values hold semicolons. Should the file be read by {.fn read.csv2}?"
+  } else if (length(source$columns) == 1 && any(grepl("[\t,|]", first_rows))) {
+    "Its one column holds separators. Was the file read with the right
+     {.arg sep}?"
+  }
+}
+
+#' @inheritParams evaluate_terms
+#' @param used Logical vector: which columns need a name.
+#' @noRd
+check_named <- function(source, used, call) {
+  unnamed <- as.character(which(used & !nzchar(source$keys)))
+  if (length(unnamed) > 0) {
+    raise_error(
+      c(
+        "Column{?s} {unnamed} of {.arg data} {cli::qty(unnamed)}{?has/have} no
+         name.",
+        i = "Name or remove {cli::qty(unnamed)}{?it/them}."
+      ),
+      "data", call
+    )
+  }
+}
+
+#' Make a term's value a plain vector, or refuse it
+#'
+#' @inheritParams evaluate_terms
+#' @param x Any object: the value.
+#' @param name String: the term.
+#' @noRd
+as_column <- function(x, name, source, call) {
+  if (inherits(x, "AsIs")) {
+    oldClass(x) <- setdiff(oldClass(x), "AsIs")
+  }
+  if (inherits(x, "POSIXlt")) {
+    x <- as.POSIXct(x)
+  }
+  if (is.array(x) && is.atomic(x) && length(x) == nrow(x)) {
+    x <- x[seq_along(x)]
+    dim(x) <- NULL
+  }
+  if (!is.null(dim(x)) || is.na(column_type(x))) {
+    raise_error(
+      c(
+        "Column {.var {name}} of {.arg {source$arg}} cannot be a
+         {.cls {class(x)[[1]]}}.",
+        i = "Use a vector of numbers, text, logicals, dates or times, or a
+             factor."
+      ),
+      "data", call
+    )
+  }
+  if (length(x) != source$rows) {
+    raise_error(
+      "{.var {name}} must have one value for each of the {source$rows} row{?s}
+       of {.arg {source$arg}}, not {length(x)}.",
+      "data", call
+    )
+  }
+  if (!is.null(names(x))) {
+    names(x) <- NULL
+  }
+  x
+}

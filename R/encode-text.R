@@ -1,0 +1,39 @@
+#' Spell text in UTF-8, to compare and sort it alike in every locale
+#'
+#' Text of no declared encoding is UTF-8 if it can be. Otherwise it is in the
+#' locale's encoding or, failing that, in Latin-1.
+#'
+#' @param x Vector, or `NULL`.
+#' @noRd
+as_utf8 <- function(x) {
+  x <- as.character(x)
+  wide <- which(grepl("[^\001-\177]", x, perl = TRUE, useBytes = TRUE))
+  if (length(wide) == 0) {
+    return(x)
+  }
+  text <- x[wide]
+  latin1 <- Encoding(text) == "latin1"
+  text[latin1] <- enc2utf8(text[latin1])
+  invalid <- !validUTF8(text)
+  native <- iconv(text[invalid], "", "UTF-8")
+  text[invalid] <- ifelse(
+    is.na(native), iconv(text[invalid], "latin1", "UTF-8"), native
+  )
+  Encoding(text) <- "UTF-8"
+  x[wide] <- text
+  x
+}
+
+#' Remove surrounding spaces, non-breaking ones too
+#'
+#' @param x Character vector in UTF-8.
+#' @noRd
+trim_spaces <- function(x) {
+  gsub("^[\\h\\v]+|[\\h\\v]+$", "", x, perl = TRUE)
+}
+
+#' @param x Character vector.
+#' @noRd
+is_blank <- function(x) {
+  !grepl("[^\\h\\v]", as_utf8(x), perl = TRUE)
+}

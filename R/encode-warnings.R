@@ -1,0 +1,167 @@
+nearly_all <- 0.9
+
+# What files hold in place of a number that is not known.
+missing_marks <- c(
+  "", "?", "-", "--", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none",
+  "missing", "unknown"
+)
+
+# Digits as people write them: with signs, separators, a currency or a percent.
+number_pattern <- paste0(
+  "^[-+(\u2212]?\\p{Sc}?\\h?[.,]?[0-9]+([.,'\\h][0-9]+)*[.,]?(e[-+]?[0-9]+)?",
+  "\\h?[%)\\p{Sc}]?$"
+)
+
+#' Count the labels of a text column
+#'
+#' @param column,attribute Lists from `encode_column()`.
+#' @return A list from `new_tally()`, or `NULL` if the column is not text.
+#' @noRd
+tally_text <- function(column, attribute) {
+  if (column$type %in% c("factor", "character")) {
+    counts <- tabulate(attribute$code + 1L, attribute$levels)
+    new_tally(column$labels, counts, declared = column$type == "factor")
+  }
+}
+
+#' @param labels Character vector.
+#' @param counts Integer vector: the rows that have each label.
+#' @param declared Flag: whether the user said that these are labels, as a
+#'   factor or a response does.
+#' @noRd
+new_tally <- function(labels, counts, declared) {
+  used <- counts > 0
+  list(labels = labels[used], counts = counts[used], declared = declared)
+}
+
+#' Warn, once for each kind of trouble, about text that looks misread
+#'
+#' @param tallies Named list of lists from `new_tally()`.
+#' @noRd
+warn_suspicious <- function(tallies) {
+  text <- pool_tallies(tallies)
+  columns <- as_utf8(names(tallies))
+  numeric <- find_numeric_text(text)
+  if (any(numeric)) {
+    warn_numeric_text(columns[numeric], text, which(numeric))
+  }
+  spelling <- as.double(match(text$folded, text$folded))
+  twins <- which(
+    duplicated(spelling * length(tallies) + text$column) & !numeric[text$column]
+  )
+  if (length(twins) > 0) {
+    warn_similar_labels(columns[unique(text$column[twins])], text, twins[[1]])
+  }
+  rows <- sum_by_column(text$counts, text)
+  distinct <- !numeric & rows >= 10 & text$sizes >= nearly_all * rows
+  if (any(distinct)) {
+    warn_identifier(columns[distinct])
+  }
+}
+
+#' Join the labels of all columns, so that each pattern is matched only once
+#'
+#' @inheritParams warn_suspicious
+#' @noRd
+pool_tallies <- function(tallies) {
+  field <- function(name) unname(lapply(tallies, `[[`, name))
+  sizes <- lengths(field("labels"))
+  labels <- as_utf8(unlist(field("labels")))
+  list(
+    labels = labels,
+    folded = tolower(trim_spaces(labels)),
+    counts = unlist(field("counts")),
+    column = rep.int(seq_along(sizes), sizes),
+    sizes = sizes,
+    declared = unlist(field("declared"))
+  )
+}
+
+#' @param x Numeric or logical vector, with one value a label.
+#' @param text List from `pool_tallies()`.
+#' @noRd
+sum_by_column <- function(x, text) {
+  ends <- cumsum(text$sizes)
+  totals <- c(0, cumsum(as.double(x)))
+  totals[ends + 1] - totals[ends - text$sizes + 1]
+}
+
+#' @inheritParams sum_by_column
+#' @return A logical vector, with one value a column.
+#' @noRd
+find_numeric_text <- function(text) {
+  if (!any(grepl("[0-9]", text$folded, perl = TRUE))) {
+    return(logical(length(text$sizes)))
+  }
+  total <- function(x) sum_by_column(x, text)
+  number <- grepl(number_pattern, text$folded, perl = TRUE)
+  known <- !text$folded %in% missing_marks
+  plain <- is_plain_number(text$labels)
+  by_rows <- total(number * text$counts) >=
+    nearly_all * total(known * text$counts)
+  by_labels <- total(number) >= nearly_all * total(known)
+  # Numbers may be declared as labels on purpose, even with a "5 or more".
+  misread <- !text$declared | (by_labels & total(!plain) > 0)
+  # One or two numbers are the same attribute whether nominal or ordered.
+  total(number) > 2 & by_rows & misread
+}
+
+#' @param labels Character vector in UTF-8.
+#' @noRd
+is_plain_number <- function(labels) {
+  grepl("^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]+)?$", labels, perl = TRUE)
+}
+
+#' @param columns Character vector of the columns to name.
+#' @inheritParams sum_by_column
+#' @param positions Integer vector: where they are in `text`.
+#' @noRd
+warn_numeric_text <- function(columns, text, positions) {
+  odd <- text$column %in% positions & !is_plain_number(text$labels)
+  # Words explain more than numbers with commas do, so they come first.
+  number <- grepl(number_pattern, text$folded[odd], perl = TRUE)
+  examples <- utils::head(unique(text$labels[odd][order(number)]), 3)
+  raise_warning(
+    c(
+      "Column{?s} {.var {columns}} {?is/are} text, but nearly all numbers. Each
+       value is taken as a label, with no order.",
+      x = if (length(examples) > 0) "The values include {.val {examples}}.",
+      i = "If they are numbers, convert them, or read the file again with
+           {.arg dec} and {.arg na.strings} set. If they are labels, make a
+           factor of them."
+    ),
+    "numeric_text"
+  )
+}
+
+#' @inheritParams warn_numeric_text
+#' @param twin Whole number: where in `text` a label repeats an earlier one.
+#' @noRd
+warn_similar_labels <- function(columns, text, twin) {
+  same <- text$column == text$column[twin] & text$folded == text$folded[twin]
+  # cli would collapse the very spaces that matter.
+  examples <- gsub(" ", "\u00a0", utils::head(text$labels[same], 3))
+  raise_warning(
+    c(
+      "Column{?s} {.var {columns}} {?has/have} labels that differ only in
+       letter case or surrounding spaces, such as {.val {examples}}.",
+      i = "They are kept apart. Merge them with {.fn trimws} and {.fn tolower}
+           if they mean the same."
+    ),
+    "similar_labels"
+  )
+}
+
+#' @inheritParams warn_numeric_text
+#' @noRd
+warn_identifier <- function(columns) {
+  raise_warning(
+    c(
+      "Column{?s} {.var {columns}} {?has/have} a different label in nearly every
+       row, like an identifier.",
+      i = "Leave an identifier out, as in {.code class ~ . - id}, and convert
+           dates with {.fn as.Date}."
+    ),
+    "identifier"
+  )
+}
