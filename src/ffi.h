@@ -53,6 +53,8 @@ const Learner *ffi_learner(Arena *arena, SEXP learner, const Dataset *data, int 
                            int max_batch);
 
 /* Entries. */
+SEXP ffi_model_fit(SEXP arguments);
+SEXP ffi_model_reach(SEXP arguments);
 SEXP ffi_thread_limit(void);
 
 #endif

@@ -8,6 +8,8 @@
   { #name, (DL_FUNC)(void (*)(void))(name), arguments }
 
 static const R_CallMethodDef entries[] = {
+    ENTRY(ffi_model_fit, 1),
+    ENTRY(ffi_model_reach, 1),
     ENTRY(ffi_thread_limit, 0),
     {NULL, NULL, 0},
 };

@@ -2,9 +2,13 @@
 
 #include <string.h>
 
+extern const LearnerType id3_learner;
+extern const LearnerType ifn_learner;
 extern const LearnerType majority_learner;
 
 static const LearnerType *const built_in[] = {
+    &id3_learner,
+    &ifn_learner,
     &majority_learner,
 };
 

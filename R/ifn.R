@@ -1,0 +1,46 @@
+#' Fit an info-fuzzy network
+#'
+#' Builds Maimon and Last's info-fuzzy network: a tree in which all the nodes of
+#' a layer split on one predictor, and only where the split is statistically
+#' significant. [learner_ifn()] is the same network as a learner.
+#'
+#' @details
+#' At a node, a predictor's likelihood-ratio statistic \eqn{G^2} is twice the
+#' node's rows times the mutual information, in nats, of predictor and class. It
+#' is tested on (values present - 1)(classes present - 1) degrees of freedom.
+#' The unused predictor with the largest sum of significant \eqn{G^2} over the
+#' last layer, the earliest on ties, splits its significant nodes into a child
+#' for each value present. The other nodes become terminal. Growth stops when
+#' nothing is significant.
+#'
+#' A numeric or ordered predictor is cut afresh for each layer. Each distinct
+#' training value `t` is tried as the cut `x < t`. The one with the largest sum
+#' of significant \eqn{G^2} is kept, the lowest on ties, and both halves are cut
+#' again. The predictor's score is the sum over the cuts kept, and a node that
+#' was significant for any of them is split on all. Missing numbers sort lowest.
+#' A missing nominal value is a value of its own.
+#'
+#' A row gets the commonest class, the first on ties, of the last node that it
+#' reaches. A terminal node \eqn{z} and a class \eqn{c} are joined with the
+#' weight \eqn{P(z, c) \log_2(P(c | z) / P(c))}. The weights sum to the mutual
+#' information of the network and the class, in bits.
+#'
+#' @inheritParams id3
+#' @param alpha The significance level of each test: a number between 0 and 1.
+#'   A larger one gives a larger network.
+#' @return A model of class `cvmoments_ifn`, which you can
+#'   [predict from][predict.cvmoments_model], [describe][describe_model] and
+#'   [plot][autoplot.cvmoments_model]. It holds no training rows, and can be
+#'   saved with [saveRDS()].
+#' @references Maimon, O. and Last, M. (2000). *Knowledge Discovery and Data
+#'   Mining: The Info-Fuzzy Network (IFN) Methodology*. Kluwer.
+#' @seealso [id3()] for a fully grown tree.
+#' @examples
+#' network <- ifn(Species ~ ., iris)
+#' network
+#' predict(network, iris[c(1, 51, 101), ], type = "prob")
+#' @export
+ifn <- function(formula, data, alpha = 0.001) {
+  settings <- list(alpha = check_number(alpha, 0, 1, open = TRUE))
+  fit_model("ifn", settings, formula, data, current_env())
+}

@@ -1,0 +1,138 @@
+#' Fit ID3 or the info-fuzzy network with the engine's C code
+#'
+#' @param kind String: "id3" or "ifn".
+#' @param settings Named list of checked settings.
+#' @inheritParams encode_data
+#' @return A model. Its `nodes` has an element a node in each of `parent`,
+#'   `attribute` (the predictor that it splits on), `class`, and the branch that
+#'   leads to it (`level`, `lower`, `upper`, `missing`), and a row a node in
+#'   `counts`. Only nodes with training rows are stored.
+#' @noRd
+fit_model <- function(kind, settings, formula, data, call) {
+  # A training fold may lack all classes but one.
+  encoded <- encode_data(formula, data, call, allow_constant = TRUE)
+  if (length(encoded$y) > max_rows) {
+    raise_error(
+      "{.arg data} must have at most {format_count(max_rows)} rows.",
+      "limit", call
+    )
+  }
+  arguments <- list(
+    data = encoded$dataset,
+    label = as.integer(encoded$y) - 1L,
+    learner = list(kind = kind, settings = settings)
+  )
+  model <- list(
+    format_version = format_version,
+    settings = settings,
+    blueprint = encoded$blueprint,
+    nodes = with_c_errors(.Call(ffi_model_fit, arguments), call)
+  )
+  class(model) <- c(paste0("cvmoments_", kind), "cvmoments_model")
+  model
+}
+
+#' Predict from a tree or a network
+#'
+#' Each row follows its branches as far as it can: to a leaf, or to a node with
+#' no branch for its value. That node's training rows give the prediction.
+#'
+#' @param object A model from [id3()] or [ifn()].
+#' @param newdata A data frame with the model's predictors, matched by name; see
+#'   [input_data].
+#' @param type `"class"` or `"prob"`.
+#' @param ... Must be empty.
+#' @return For `"class"`, a factor with the training classes as levels and an
+#'   element for each row of `newdata`. For `"prob"`, a matrix with a row for
+#'   each of them and a column a class, which holds the shares of the classes
+#'   among the node's training rows. The shares are not smoothed, so a fully
+#'   grown tree gives mostly 0 and 1.
+#' @examples
+#' model <- ifn(Species ~ ., iris)
+#' predict(model, iris[c(1, 51, 101), ])
+#' predict(model, iris[c(1, 51, 101), ], type = "prob")
+#' @export
+predict.cvmoments_model <- function(object, newdata, type = "class", ...) {
+  call <- current_env()
+  check_no_dots(...)
+  type <- check_choice(type, c("class", "prob"))
+  check_model_outline(object, "object", call)
+  if (missing(newdata)) {
+    raise_error(
+      c(
+        "{.arg newdata} must be a data frame of the rows to predict.",
+        i = "A model does not keep its training rows."
+      ),
+      "argument", call
+    )
+  }
+  dataset <- encode_new_data(object$blueprint, newdata, call)
+  reached <- reach_nodes(object, dataset, call)
+  classes <- object$blueprint$classes
+  if (type == "class") {
+    label <- object$nodes$class[reached]
+    return(structure(label, levels = classes, class = "factor"))
+  }
+  counts <- object$nodes$counts[reached, , drop = FALSE]
+  dimnames(counts) <- list(NULL, classes)
+  counts / rowSums(counts)
+}
+
+#' Find the last node that each row reaches; C checks the nodes on the way
+#'
+#' @param model A model.
+#' @param dataset List from `encode_new_data()`.
+#' @param call Environment or call to blame.
+#' @noRd
+reach_nodes <- function(model, dataset, call) {
+  arguments <- list(
+    data = dataset,
+    nodes = model$nodes,
+    upper_closed = is_upper_closed(model)
+  )
+  with_c_errors(.Call(ffi_model_reach, arguments), call)
+}
+
+#' ID3 tests `x <= threshold`, and the network `x < threshold`
+#'
+#' @param model A model.
+#' @noRd
+is_upper_closed <- function(model) {
+  inherits(model, "cvmoments_id3")
+}
+
+#' Check what C does not see of a model
+#'
+#' @param model Any object of the models' class.
+#' @param arg String: the argument's name.
+#' @param call Environment or call to blame.
+#' @noRd
+check_model_outline <- function(model, arg, call) {
+  check_format(if (is.list(model)) model[["format_version"]], arg, call)
+  blueprint <- model[["blueprint"]]
+  intact <- is.list(blueprint) && is.list(model[["settings"]]) &&
+    is.character(blueprint[["classes"]]) &&
+    rlang::is_string(blueprint[["response"]])
+  if (!intact) {
+    raise_altered("its classes or settings are not valid", call)
+  }
+}
+
+#' Check all of a model, by sending no rows through it
+#'
+#' @inheritParams check_model_outline
+#' @noRd
+check_model <- function(model, arg = caller_arg(model), call = caller_env()) {
+  check_model_outline(model, arg, call)
+  blueprint <- model$blueprint
+  check_blueprint(blueprint, call)
+  attributes <- lapply(blueprint$columns, function(column) {
+    if (column$type %in% nominal_types) {
+      code_positions(integer(), length(column$labels))
+    } else {
+      rank_values(double())
+    }
+  })
+  reach_nodes(model, new_dataset(0L, blueprint$classes, attributes), call)
+  invisible(model)
+}

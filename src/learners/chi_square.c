@@ -1,0 +1,68 @@
+#include "chi_square.h"
+
+#include <float.h>
+#include <math.h>
+
+#define HALF_LOG_TWO_PI 0.91893853320467274178
+#define STIRLING_FROM 30
+#define BISECTIONS 52
+
+/* Stirling's series, because lgamma() writes to a global. */
+static double log_gamma(double z) {
+  double shifted_by = 1;
+  while (z < STIRLING_FROM) {
+    shifted_by *= z;
+    z += 1;
+  }
+  const double w = 1 / (z * z);
+  const double series = (1.0 / 12 - w * (1.0 / 360 - w * (1.0 / 1260 - w / 1680))) / z;
+  return (z - 0.5) * log(z) - z + HALF_LOG_TWO_PI + series - log(shifted_by);
+}
+
+static double poisson_term(double k, double mean) {
+  return exp(k * log(mean) - mean - log_gamma(k + 1));
+}
+
+/* Either tail is a sum of Poisson terms, at whole or half steps from freedom / 2. The tail whose
+ * terms shrink is the one summed. */
+static double upper_tail(double statistic, int64_t freedom) {
+  const double mean = statistic / 2;
+  double k = (double)freedom / 2;
+  double sum = 0;
+  if (mean < k) {
+    double term = poisson_term(k, mean);
+    while (term > sum * DBL_EPSILON) {
+      sum += term;
+      k += 1;
+      term *= mean / k;
+    }
+    return 1 - sum;
+  }
+  k -= 1;
+  double term = poisson_term(k, mean);
+  while (k >= 0 && term > sum * DBL_EPSILON) {
+    sum += term;
+    term *= k / mean;
+    k -= 1;
+  }
+  return freedom % 2 == 0 ? sum : sum + erfc(sqrt(mean));
+}
+
+double chi_square_critical(double alpha, int64_t freedom, Watch *watch) {
+  const int64_t work = 100 + (int64_t)(20 * sqrt((double)freedom));
+  double low = 0;
+  double high = (double)freedom;
+  while (upper_tail(high, freedom) > alpha) {
+    low = high;
+    high *= 2;
+  }
+  for (int step = 0; step < BISECTIONS && !watch_stop(watch, work); step++) {
+    const double middle = (low + high) / 2;
+    if (upper_tail(middle, freedom) > alpha) {
+      low = middle;
+    } else {
+      high = middle;
+    }
+  }
+  return high;
+}

@@ -1,0 +1,193 @@
+#include "ifn.h"
+
+#include "chi_square.h"
+
+#include <string.h>
+
+typedef struct {
+  DecisionTree tree;
+  Partition partition;
+  GainTest test;
+  Layer layer;
+  Cutter *cutter;
+  Candidate best;
+  Candidate trial;
+  bool *used;         /* one an attribute */
+  Information *score; /* of each nominal attribute in this layer */
+} Network;
+
+Information gain_test_critical(GainTest *test, int64_t freedom) {
+  Critical *slot = &test->recent[freedom % CRITICAL_SLOTS];
+  if (freedom == 0) {
+    return INT64_MAX;
+  }
+  if (slot->freedom != freedom) {
+    const double gain =
+        chi_square_critical(test->alpha, freedom, test->watch) / 2 * INFORMATION_NAT;
+    *slot = (Critical){freedom, gain < 0x1p63 ? (Information)gain : INT64_MAX};
+  }
+  return slot->gain;
+}
+
+static void prepare(Learner *learner, Arena *arena) {
+  learner->shared = information_table(arena, learner->max_rows);
+}
+
+static Candidate candidate_create(Arena *arena, int max_rows) {
+  return (Candidate){.significant = ARENA_NEW(arena, bool, max_rows),
+                     .cut = ARENA_NEW(arena, int, max_rows)};
+}
+
+static void *create(const Learner *learner, Arena *arena, Watch *watch) {
+  Network *model = ARENA_NEW(arena, Network, 1);
+  const Dataset *data = learner->data;
+  const int rows = learner->max_rows;
+  model->tree = decision_tree_create(arena, data, partition_max_nodes(learner), false, watch);
+  model->partition = partition_create(arena, &model->tree, rows, learner->shared);
+  model->test =
+      (GainTest){learner->settings.alpha, watch, ARENA_NEW(arena, Critical, CRITICAL_SLOTS)};
+  model->layer = (Layer){.node = ARENA_NEW(arena, int, rows),
+                         .cell_of = ARENA_NEW(arena, int, rows),
+                         .node_of = ARENA_NEW(arena, int, rows)};
+  model->cutter = cutter_create(arena, &model->partition, &model->layer, &model->test, rows);
+  model->best = candidate_create(arena, rows);
+  model->trial = candidate_create(arena, rows);
+  model->used = ARENA_NEW(arena, bool, data->attributes);
+  model->score = ARENA_NEW(arena, Information, data->attributes);
+  return model;
+}
+
+/* For the group last gathered; 0 unless it is significant. */
+static Information significant_gain(Network *model, int attribute) {
+  const NominalSplit split =
+      partition_try_nominal(&model->partition, &model->tree.data->attribute[attribute]);
+  const int64_t freedom = (int64_t)(split.values - 1) * (model->partition.group.classes - 1);
+  return split.gain > gain_test_critical(&model->test, freedom) ? split.gain : 0;
+}
+
+/* Adds the node last gathered to the layer, and to the score of each nominal attribute. */
+static void join_layer(Network *model, int node) {
+  const Group *group = &model->partition.group;
+  const Keyed *member = model->partition.member + model->tree.node[node].first_row;
+  Layer *layer = &model->layer;
+  for (int c = 0; c < group->classes; member += group->size[c++]) {
+    for (int i = 0; i < group->size[c]; i++) {
+      layer->cell_of[member[i].row] = layer->cells;
+    }
+    layer->node_of[layer->cells++] = layer->nodes;
+  }
+  layer->node[layer->nodes++] = node;
+  for (int j = 0; j < model->tree.data->attributes; j++) {
+    if (!model->used[j] && model->partition.ranked[j] == NULL &&
+        !watch_stop(model->tree.watch, 2 * (int64_t)group->rows)) {
+      model->score[j] += significant_gain(model, j);
+    }
+  }
+}
+
+/* Labels the nodes from `first` on, and makes a layer of them. */
+static void open_layer(Network *model, int first) {
+  DecisionTree *tree = &model->tree;
+  model->layer.nodes = 0;
+  model->layer.cells = 0;
+  for (int row = 0; row < tree->node[0].rows; row++) {
+    model->layer.cell_of[row] = TREE_NONE;
+  }
+  memset(model->score, 0, (size_t)tree->data->attributes * sizeof(Information));
+  for (int node = first; node < tree->nodes; node++) {
+    const Group *group = partition_gather(&model->partition, node);
+    tree->node[node].label = group_majority(group, TREE_NONE);
+    if (group->classes > 1) {
+      join_layer(model, node);
+    }
+  }
+}
+
+/* Leaves the winner in `best`, and says whether there is one. */
+static bool choose_attribute(Network *model) {
+  Candidate *trial = &model->trial;
+  model->best.score = 0;
+  for (int j = 0; j < model->tree.data->attributes && model->layer.nodes > 0; j++) {
+    trial->attribute = j;
+    trial->score = model->score[j];
+    trial->cuts = 0;
+    if (!model->used[j] && model->partition.ranked[j] != NULL) {
+      if (watch_stop(model->tree.watch, 2 * (int64_t)model->tree.node[0].rows)) {
+        return false;
+      }
+      memset(trial->significant, 0, (size_t)model->layer.nodes * sizeof(bool));
+      cutter_run(model->cutter, trial);
+    }
+    if (trial->score > model->best.score) {
+      const Candidate beaten = model->best;
+      model->best = *trial;
+      *trial = beaten;
+    }
+  }
+  return model->best.score > 0 && !model->tree.watch->stopped;
+}
+
+static int interval_of(const Candidate *chosen, int code) {
+  int low = 0;
+  for (int left = chosen->cuts + 1; left > 1; left -= left / 2) {
+    low += chosen->cut[low + left / 2 - 1] <= code ? left / 2 : 0;
+  }
+  return low;
+}
+
+static void split_numeric(Network *model, int node) {
+  const Candidate *chosen = &model->best;
+  Partition *partition = &model->partition;
+  const Attribute *numeric = &model->tree.data->attribute[chosen->attribute];
+  const TreeNode *parent = &model->tree.node[node];
+  Keyed *member = partition->member + parent->first_row;
+  for (int i = 0; i < parent->rows; i++) {
+    const int code = numeric->code[partition->point[member[i].row]];
+    member[i].key = code == numeric->levels ? 0 : interval_of(chosen, code);
+  }
+  partition_split(partition, node, chosen->attribute, chosen->cuts);
+  for (int child = parent->first_child; child < model->tree.nodes; child++) {
+    const int interval = partition_key(partition, child);
+    const double lower = interval == 0 ? NAN : numeric->value[chosen->cut[interval - 1]];
+    const double upper = interval == chosen->cuts ? NAN : numeric->value[chosen->cut[interval]];
+    model->tree.node[child].branch = branch_between(lower, upper, interval == 0);
+  }
+}
+
+static void split_layer(Network *model) {
+  const int attribute = model->best.attribute;
+  model->used[attribute] = true;
+  for (int k = 0; k < model->layer.nodes; k++) {
+    const int node = model->layer.node[k];
+    if (model->partition.ranked[attribute] == NULL) {
+      partition_gather(&model->partition, node);
+      if (significant_gain(model, attribute) > 0) {
+        partition_split_nominal(&model->partition, node, attribute);
+      }
+    } else if (model->best.significant[k]) {
+      split_numeric(model, node);
+    }
+  }
+}
+
+static void fit(void *state, Rows rows, Rng rng) {
+  (void)rng;
+  Network *model = state;
+  memset(model->used, 0, (size_t)model->tree.data->attributes * sizeof(bool));
+  partition_start(&model->partition, rows);
+  open_layer(model, 0);
+  while (choose_attribute(model)) {
+    const int first = model->tree.nodes;
+    split_layer(model);
+    open_layer(model, first);
+  }
+  decision_tree_finish(&model->tree);
+}
+
+const LearnerType ifn_learner = {
+    .name = "ifn",
+    .prepare = prepare,
+    .create = create,
+    .fit = fit,
+    .predict = decision_tree_predict,
+};
