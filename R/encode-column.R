@@ -21,10 +21,11 @@ column_type <- function(x) {
   )
 }
 
-#' @param column Any object: an element of a blueprint's `columns`.
+#' @param term,column Any objects: what a blueprint holds for one predictor.
 #' @noRd
-is_column_description <- function(column) {
-  is.list(column) && isTRUE(column$type %in% c(nominal_types, ordered_types))
+describes_column <- function(term, column) {
+  (is.call(term) || rlang::is_string(term)) && is.list(column) &&
+    isTRUE(column$type %in% c(nominal_types, ordered_types))
 }
 
 #' @param x Vector from `as_column()`.
@@ -35,7 +36,7 @@ encode_column <- function(x) {
   type <- column_type(x)
   column <- list(type = type, labels = column_labels(x, type))
   if (type == "datetime") {
-    column$tzone <- attr(x, "tzone")[[1]] %||% ""
+    column$tzone <- attr(x, "tzone")[1] %||% ""
   } else if (type == "difftime") {
     column$units <- units(x)
   }

@@ -3,8 +3,9 @@
 #' @param terms Named list of terms.
 #' @param values Named list of their values on all the training rows.
 #' @param source List from `new_source()`.
-#' @return A list: `terms`; `inputs`, the columns that calls read; `pooled`,
-#'   the terms whose value in a row depends on other rows; and `env`.
+#' @return A list: `terms`; `inputs`, the columns that calls read, each as an
+#'   empty factor or `NULL`; `pooled`, the terms whose value in a row depends on
+#'   other rows; and `env`.
 #' @noRd
 freeze_terms <- function(terms, values, source) {
   is_call <- vapply(terms, is.call, logical(1))
@@ -14,7 +15,9 @@ freeze_terms <- function(terms, values, source) {
   inputs <- as.character(unique(unlist(lapply(calls, term_inputs, source))))
   list(
     terms = terms,
-    inputs = inputs,
+    inputs = lapply(
+      select_columns(inputs, source), function(x) if (is.factor(x)) x[0]
+    ),
     pooled = names(calls)[!rowwise],
     env = copy_bindings(calls[rowwise], inputs, source$env)
   )
@@ -53,9 +56,7 @@ is_rowwise <- function(expr, value, source) {
 #' @param row Whole number: the one row to use, or `NULL` for all.
 #' @noRd
 evaluate_quietly <- function(expr, source, row = NULL) {
-  inputs <- term_inputs(expr, source)
-  columns <- source$columns[match(as_utf8(inputs), source$keys)]
-  names(columns) <- inputs
+  columns <- select_columns(term_inputs(expr, source), source)
   if (!is.null(row)) {
     columns <- lapply(columns, function(x) {
       if (length(dim(x)) == 2) x[row, , drop = FALSE] else x[row]
@@ -74,10 +75,10 @@ evaluate_quietly <- function(expr, source, row = NULL) {
 #' @param pending List of the functions being copied, so that cycles end.
 #' @noRd
 copy_bindings <- function(exprs, bound, env, pending = list()) {
-  top <- topenv(env)
   if (length(exprs) == 0) {
     return(baseenv())
   }
+  top <- topenv(env)
   copy <- new.env(parent = top)
   code <- as.expression(exprs)
   variables <- all.vars(code)
@@ -115,13 +116,14 @@ copy_function <- function(fn, pending) {
   copy
 }
 
-#' Refuse to compute terms that new rows cannot support
+#' Make new rows look to the terms as the training rows did
 #'
 #' @param blueprint List from `encode_data()`.
 #' @param source List from `new_source()`.
 #' @param call Environment or call to blame.
+#' @return `source`, with only the columns that were read in training.
 #' @noRd
-check_predictable <- function(blueprint, source, call) {
+align_source <- function(blueprint, source, call) {
   pooled <- blueprint$pooled
   if (length(pooled) > 0) {
     raise_error(
@@ -134,5 +136,28 @@ check_predictable <- function(blueprint, source, call) {
       "data", call
     )
   }
-  check_present(blueprint$inputs, source, call)
+  inputs <- blueprint$inputs
+  named <- unlist(Filter(is.character, blueprint$terms), use.names = FALSE)
+  # Any other column could mask a constant that a call refers to.
+  used <- source$keys %in% check_present(c(named, names(inputs)), source, call)
+  source$columns <- source$columns[used]
+  source$keys <- source$keys[used]
+  for (name in names(Filter(is.factor, inputs))) {
+    j <- match(as_utf8(name), source$keys)
+    x <- as_column(source$columns[[j]], name, source, call)
+    source$columns[[j]] <- restore_levels(x, inputs[[name]])
+  }
+  source
+}
+
+#' Give a column the codes it had in training, which a call may depend on
+#'
+#' @param x Vector.
+#' @param template Factor with the training levels.
+#' @noRd
+restore_levels <- function(x, template) {
+  known <- column_labels(template, "factor")
+  unseen <- x[is.na(match_labels(x, known))]
+  labels <- distinct_labels(c(known, as.character(unseen)))
+  structure(match_labels(x, labels), levels = labels, class = class(template))
 }

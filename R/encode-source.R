@@ -53,7 +53,7 @@ evaluate_call <- function(expr, source, call) {
   if (length(inputs) == 0) {
     check_present(all.vars(expr), source, call)
   }
-  columns <- rlang::set_names(find_columns(inputs, source, call), inputs)
+  columns <- find_columns(inputs, source, call)
   withCallingHandlers(
     eval(expr, columns, source$env),
     error = function(error) {
@@ -91,7 +91,15 @@ find_columns <- function(names, source, call) {
       "data", call
     )
   }
-  source$columns[match(keys, source$keys)]
+  select_columns(names, source)
+}
+
+#' @inheritParams find_columns
+#' @noRd
+select_columns <- function(names, source) {
+  columns <- source$columns[match(as_utf8(names), source$keys)]
+  names(columns) <- names
+  columns
 }
 
 #' @inheritParams find_columns
@@ -141,8 +149,8 @@ check_named <- function(source, used, call) {
   if (length(unnamed) > 0) {
     raise_error(
       c(
-        "Column{?s} {unnamed} of {.arg data} {cli::qty(unnamed)}{?has/have} no
-         name.",
+        "{cli::qty(unnamed)}Column{?s} {unnamed} of {.arg data}
+         {cli::qty(unnamed)}{?has/have} no name.",
         i = "Name or remove {cli::qty(unnamed)}{?it/them}."
       ),
       "data", call
@@ -168,10 +176,10 @@ as_column <- function(x, name, source, call) {
     dim(x) <- NULL
   }
   if (!is.null(dim(x)) || is.na(column_type(x))) {
+    kind <- if (is.matrix(x)) "matrix" else class(x)[[1]]
     raise_error(
       c(
-        "Column {.var {name}} of {.arg {source$arg}} cannot be a
-         {.cls {class(x)[[1]]}}.",
+        "Column {.var {name}} of {.arg {source$arg}} cannot be a {.cls {kind}}.",
         i = "Use a vector of numbers, text, logicals, dates or times, or a
              factor."
       ),

@@ -2,14 +2,13 @@ nearly_all <- 0.9
 
 # What files hold in place of a number that is not known.
 missing_marks <- c(
-  "", "?", "-", "--", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none",
-  "missing", "unknown"
+  "", "?", "-", "--", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null"
 )
 
-# Digits as people write them: with signs, separators, a currency or a percent.
+# Digits as people write them: with a sign, separators, a currency or a percent.
 number_pattern <- paste0(
-  "^[-+(\u2212]?\\p{Sc}?\\h?[.,]?[0-9]+([.,'\\h][0-9]+)*[.,]?(e[-+]?[0-9]+)?",
-  "\\h?[%)\\p{Sc}]?$"
+  "^[-+\u2212]?\\p{Sc}?\\h?[.,]?[0-9]+([.,'\\h][0-9]{3})*([.,][0-9]*)?",
+  "(e[-+]?[0-9]+)?\\h?[%\\p{Sc}]?$"
 )
 
 #' Count the labels of a text column
@@ -96,20 +95,17 @@ find_numeric_text <- function(text) {
   total <- function(x) sum_by_column(x, text)
   number <- grepl(number_pattern, text$folded, perl = TRUE)
   known <- !text$folded %in% missing_marks
-  plain <- is_plain_number(text$labels)
+  numbers <- total(number)
   by_rows <- total(number * text$counts) >=
     nearly_all * total(known * text$counts)
-  by_labels <- total(number) >= nearly_all * total(known)
-  # Numbers may be declared as labels on purpose, even with a "5 or more".
-  misread <- !text$declared | (by_labels & total(!plain) > 0)
-  # One or two numbers are the same attribute whether nominal or ordered.
-  total(number) > 2 & by_rows & misread
-}
-
-#' @param labels Character vector in UTF-8.
-#' @noRd
-is_plain_number <- function(labels) {
-  grepl("^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]+)?$", labels, perl = TRUE)
+  by_labels <- numbers >= nearly_all * total(known)
+  unreadable <- total(!number | grepl(",", text$labels, fixed = TRUE)) > 0
+  # Numbers may be declared as labels on purpose, even beside a "5 or more",
+  # and two numbers are the same attribute whether nominal or ordered.
+  misread <- ifelse(
+    text$declared, unreadable & by_labels, unreadable | numbers > 2
+  )
+  numbers > 0 & by_rows & misread
 }
 
 #' @param columns Character vector of the columns to name.
@@ -117,18 +113,18 @@ is_plain_number <- function(labels) {
 #' @param positions Integer vector: where they are in `text`.
 #' @noRd
 warn_numeric_text <- function(columns, text, positions) {
-  odd <- text$column %in% positions & !is_plain_number(text$labels)
+  labels <- unique(text$labels[text$column %in% positions])
+  odd <- labels[is.na(suppressWarnings(as.double(labels)))]
   # Words explain more than numbers with commas do, so they come first.
-  number <- grepl(number_pattern, text$folded[odd], perl = TRUE)
-  examples <- utils::head(unique(text$labels[odd][order(number)]), 3)
+  odd <- utils::head(odd[order(grepl("[0-9]", odd))], 3)
   raise_warning(
     c(
       "Column{?s} {.var {columns}} {?is/are} text, but nearly all numbers. Each
        value is taken as a label, with no order.",
-      x = if (length(examples) > 0) "The values include {.val {examples}}.",
-      i = "If they are numbers, convert them, or read the file again with
-           {.arg dec} and {.arg na.strings} set. If they are labels, make a
-           factor of them."
+      x = if (length(odd) > 0) "R does not read {.val {odd}} as a number.",
+      i = "Convert with {.fn as.numeric}, or read the file again with
+           {.arg dec} and {.arg na.strings} set.",
+      i = if (length(odd) == 0) "Use {.fn factor} if they are labels."
     ),
     "numeric_text"
   )
@@ -144,7 +140,8 @@ warn_similar_labels <- function(columns, text, twin) {
   raise_warning(
     c(
       "Column{?s} {.var {columns}} {?has/have} labels that differ only in
-       letter case or surrounding spaces, such as {.val {examples}}.",
+       letter case or surrounding spaces.",
+      x = "For example, {.val {examples}}.",
       i = "They are kept apart. Merge them with {.fn trimws} and {.fn tolower}
            if they mean the same."
     ),

@@ -107,7 +107,7 @@ encode_data <- function(formula, data, call = caller_env(),
 encode_new_data <- function(blueprint, newdata, call = caller_env()) {
   check_blueprint(blueprint, call)
   source <- new_source(newdata, "newdata", blueprint$env, call)
-  check_predictable(blueprint, source, call)
+  source <- align_source(blueprint, source, call)
   values <- evaluate_terms(blueprint$terms, source, call)
   attributes <- Map(
     function(x, column, name) encode_new_column(x, column, name, call),
@@ -145,7 +145,7 @@ check_blueprint <- function(blueprint, call) {
   intact <- is.list(blueprint) && is.environment(blueprint$env) &&
     is.list(blueprint$terms) && is.list(blueprint$columns) &&
     identical(names(blueprint$terms), names(blueprint$columns)) &&
-    all(vapply(blueprint$columns, is_column_description, logical(1)))
+    all(as.logical(Map(describes_column, blueprint$terms, blueprint$columns)))
   if (!intact) {
     raise_altered("its description of the columns is not valid", call)
   }
