@@ -51,8 +51,8 @@ struct LearnerType {
    * `classes` numbers. These are 0 or 1 unless a random tie is involved. */
   void (*predict)(void *model, int count, const int *point, double *chance);
 
-  /* Optional, as a pair. Turns the fit to `fold` and `rest` into the fit to `rest`, and back.
-   * The model is only asked to predict again after the next leave_out() or fit(). */
+  /* Optional. Turns the fit to `fold` and `rest` into the fit to `rest`. put_back(), if there is
+   * one, follows it; the model next predicts after another leave_out() or fit(). */
   void (*leave_out)(void *model, Rows fold, Rows rest, Rng rng);
   void (*put_back)(void *model, Rows fold);
 };

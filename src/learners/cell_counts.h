@@ -1,0 +1,46 @@
+#ifndef CVMOMENTS_CELL_COUNTS_H
+#define CVMOMENTS_CELL_COUNTS_H
+
+#include "learner.h"
+
+/* Training rows as class counts in the cells that they occupy. Each such cell has a slot, which it
+ * keeps while a fold is out. Slot 0 stands for every other cell, and stays empty. */
+typedef struct {
+  int classes;
+  int capacity;
+  int slots;
+  const int *cell_of; /* by point */
+  int *slot_of;       /* by cell */
+  int *point;         /* by slot: a point of the cell */
+  int *total;         /* by slot */
+  int *count;         /* by slot and class */
+} CellCounts;
+
+/* prepare() for a learner that counts cells, and for one that bins numbers first. */
+void cell_counts_prepare(Learner *learner, Arena *arena);
+void cell_counts_prepare_binned(Learner *learner, Arena *arena);
+
+CellCounts cell_counts_create(const Learner *learner, Arena *arena);
+void cell_counts_fill(CellCounts *cells, Rows rows);
+
+/* Takes rows of the last fill out (step -1) or puts them back (step 1). */
+void cell_counts_shift(CellCounts *cells, Rows rows, int step);
+
+static inline int cell_counts_slot(const CellCounts *cells, int point) {
+  return cells->slot_of[cells->cell_of[point]];
+}
+
+static inline int *cell_counts_at(const CellCounts *cells, int slot) {
+  return cells->count + (size_t)slot * (size_t)cells->classes;
+}
+
+/* Adds a slot's class counts to `sum`. */
+static inline void cell_counts_add(const CellCounts *cells, int slot, int *sum) {
+  const int *count = cell_counts_at(cells, slot);
+  const int classes = cells->classes;
+  for (int c = 0; c < classes; c++) {
+    sum[c] += count[c];
+  }
+}
+
+#endif

@@ -1,0 +1,47 @@
+#include "cell_counts.h"
+
+typedef struct {
+  CellCounts cells;
+  Ties ties;
+} Histogram;
+
+static void *create(const Learner *learner, Arena *arena, Watch *watch) {
+  (void)watch;
+  Histogram *model = ARENA_NEW(arena, Histogram, 1);
+  *model = (Histogram){cell_counts_create(learner, arena), learner->settings.ties};
+  return model;
+}
+
+static void fit(void *state, Rows rows, Rng rng) {
+  (void)rng;
+  cell_counts_fill(&((Histogram *)state)->cells, rows);
+}
+
+static void predict(void *state, int count, const int *point, double *chance) {
+  const Histogram *model = state;
+  const CellCounts *cells = &model->cells;
+  for (int i = 0; i < count; i++, chance += cells->classes) {
+    const int *in_cell = cell_counts_at(cells, cell_counts_slot(cells, point[i]));
+    vote_by_count(in_cell, cells->classes, model->ties, chance);
+  }
+}
+
+static void leave_out(void *state, Rows fold, Rows rest, Rng rng) {
+  (void)rest;
+  (void)rng;
+  cell_counts_shift(&((Histogram *)state)->cells, fold, -1);
+}
+
+static void put_back(void *state, Rows fold) {
+  cell_counts_shift(&((Histogram *)state)->cells, fold, 1);
+}
+
+const LearnerType histogram_learner = {
+    .name = "histogram",
+    .prepare = cell_counts_prepare_binned,
+    .create = create,
+    .fit = fit,
+    .predict = predict,
+    .leave_out = leave_out,
+    .put_back = put_back,
+};

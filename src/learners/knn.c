@@ -1,0 +1,72 @@
+#include "knn.h"
+
+#include <string.h>
+
+typedef struct {
+  CellCounts cells;
+  const NeighbourSearch *method;
+  void *search;
+  Ballot *ballot;
+  Watch *watch;
+  int k;
+  int rows;
+  int *counts; /* inside, then on the boundary */
+} Knn;
+
+static void *create(const Learner *learner, Arena *arena, Watch *watch) {
+  Knn *model = ARENA_NEW(arena, Knn, 1);
+  *model = (Knn){
+      .cells = cell_counts_create(learner, arena),
+      .method = hamming_search_suits(learner->data) ? &hamming_search : &mixed_search,
+      .ballot = ballot_create(learner, arena, watch),
+      .watch = watch,
+      .k = learner->settings.k,
+      .counts = ARENA_NEW(arena, int, 2 * learner->data->classes),
+  };
+  model->search = model->method->create(learner, &model->cells, arena, watch);
+  return model;
+}
+
+static void fit(void *state, Rows rows, Rng rng) {
+  (void)rng;
+  Knn *model = state;
+  cell_counts_fill(&model->cells, rows);
+  model->rows = rows.count;
+  model->method->index(model->search);
+}
+
+static void predict(void *state, int count, const int *point, double *chance) {
+  Knn *model = state;
+  const int classes = model->cells.classes;
+  const int k = model->k < model->rows ? model->k : model->rows;
+  for (int i = 0; i < count && !watch_stop(model->watch, 50 + classes); i++, chance += classes) {
+    memset(model->counts, 0, 2 * (size_t)classes * sizeof(int));
+    Neighbourhood around = {model->counts, model->counts + classes, 0};
+    model->method->find(model->search, point[i], k, &around);
+    ballot_count(model->ballot, &around, chance);
+  }
+}
+
+static void leave_out(void *state, Rows fold, Rows rest, Rng rng) {
+  (void)rng;
+  Knn *model = state;
+  cell_counts_shift(&model->cells, fold, -1);
+  model->rows = rest.count;
+  if (model->method->rescale != NULL) {
+    model->method->rescale(model->search);
+  }
+}
+
+static void put_back(void *state, Rows fold) {
+  cell_counts_shift(&((Knn *)state)->cells, fold, 1);
+}
+
+const LearnerType knn_learner = {
+    .name = "knn",
+    .prepare = cell_counts_prepare,
+    .create = create,
+    .fit = fit,
+    .predict = predict,
+    .leave_out = leave_out,
+    .put_back = put_back,
+};

@@ -1,0 +1,246 @@
+/* The exact chance that each class wins, when the last neighbours are a hypergeometric draw.
+ *
+ * That draw is a set of independent binomials, one a class, given their sum. So the chance that a
+ * class wins with `level` votes is a coefficient in a product of the rivals' polynomials, each cut
+ * off at that level. A rival's term at the level itself is a tie, and is weighted by z. A win
+ * shared with t rivals is worth 1 / (t + 1), the integral of z^t, which quadrature gives exactly.
+ */
+#include "knn.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+  double z;
+  double weight;
+} Node;
+
+typedef struct {
+  int label;
+  int inside;
+  int most_drawn;
+  const double *law; /* of the number drawn */
+} Candidate;
+
+struct Ballot {
+  int classes;
+  Ties ties;
+  Watch *watch;
+  Node *rule; /* the Gauss-Legendre rule of m nodes, m a power of two, starts at rule[m] */
+  Candidate *candidate;
+  int candidates;
+  int terms;      /* of each polynomial: draws + 1 */
+  double *laws;   /* by candidate */
+  double *later;  /* by candidate: the product over it and all after it */
+  double *before; /* the product over the candidates passed so far */
+};
+
+static void legendre_rule(int nodes, Node *rule) {
+  for (int i = 0; i < nodes; i++) {
+    double x = cos(acos(-1.0) * (i + 0.75) / (nodes + 0.5));
+    double slope = 0;
+    for (int newton_step = 0; newton_step < 8; newton_step++) {
+      double value = 1;
+      double previous = 0;
+      for (int degree = 1; degree <= nodes; degree++) {
+        const double next = ((2 * degree - 1) * x * value - (degree - 1) * previous) / degree;
+        previous = value;
+        value = next;
+      }
+      slope = nodes * (x * value - previous) / (x * x - 1);
+      x -= value / slope;
+    }
+    rule[i] = (Node){(1 + x) / 2, 1 / ((1 - x * x) * slope * slope)};
+  }
+}
+
+/* Enough to integrate a tie among this many classes. */
+static int nodes_for(int tied) {
+  int nodes = 1;
+  while (2 * nodes < tied) {
+    nodes *= 2;
+  }
+  return nodes;
+}
+
+Ballot *ballot_create(const Learner *learner, Arena *arena, Watch *watch) {
+  const int classes = learner->data->classes;
+  const int k = learner->settings.k < learner->max_rows ? learner->settings.k : learner->max_rows;
+  const int most_nodes = nodes_for(k < classes ? k : classes);
+  const size_t coefficients = ((size_t)classes + 1) * ((size_t)k + 1);
+  Ballot *ballot = ARENA_NEW(arena, Ballot, 1);
+  *ballot = (Ballot){
+      .classes = classes,
+      .ties = learner->settings.ties,
+      .watch = watch,
+      .rule = ARENA_NEW(arena, Node, 2 * most_nodes),
+      .candidate = ARENA_NEW(arena, Candidate, classes),
+      .laws = ARENA_NEW(arena, double, coefficients),
+      .later = ARENA_NEW(arena, double, coefficients),
+      .before = ARENA_NEW(arena, double, k + 1),
+  };
+  for (int nodes = 1; nodes <= most_nodes; nodes *= 2) {
+    legendre_rule(nodes, ballot->rule + nodes);
+  }
+  return ballot;
+}
+
+static void normalise(double *weight, int count) {
+  double sum = 0;
+  for (int i = 0; i < count; i++) {
+    sum += weight[i];
+  }
+  for (int i = 0; i < count; i++) {
+    weight[i] /= sum;
+  }
+}
+
+/* Built outwards from the mode, so that nothing overflows. */
+static void binomial_law(int trials, double share, int most, double *law) {
+  const double odds = share / (1 - share);
+  const int mode = (int)fmin((trials + 1) * share, most);
+  law[mode] = 1;
+  for (int x = mode; x < most; x++) {
+    law[x + 1] = law[x] * odds * (trials - x) / (x + 1);
+  }
+  for (int x = mode; x > 0; x--) {
+    law[x - 1] = law[x] * x / (odds * (trials - x + 1));
+  }
+  normalise(law, most + 1);
+}
+
+static void nominate(Ballot *ballot, const Neighbourhood *around, int tied_rows) {
+  ballot->terms = around->draws + 1;
+  ballot->candidates = 0;
+  double *law = ballot->laws;
+  for (int c = 0; c < ballot->classes; c++) {
+    const int rows = around->boundary[c];
+    if (around->inside[c] + rows > 0) {
+      const int most = rows < around->draws ? rows : around->draws;
+      binomial_law(rows, (double)around->draws / tied_rows, most, law);
+      ballot->candidate[ballot->candidates++] = (Candidate){c, around->inside[c], most, law};
+      law += most + 1;
+    }
+  }
+}
+
+/* Multiplies in place by the polynomial of a rival that stays at or below the level. */
+static void multiply(double *product, int terms, const Candidate *rival, int level, double z) {
+  const int tie = level - rival->inside;
+  const int most = tie < rival->most_drawn ? tie : rival->most_drawn;
+  for (int degree = terms - 1; degree >= 0; degree--) {
+    double sum = 0;
+    for (int x = 0; x <= most && x <= degree; x++) {
+      sum += product[degree - x] * rival->law[x] * (x == tie ? z : 1);
+    }
+    product[degree] = sum;
+  }
+}
+
+static void set_to_one(double *polynomial, size_t terms) {
+  memset(polynomial, 0, terms * sizeof(double));
+  polynomial[0] = 1;
+}
+
+/* A tie with an earlier class is worth z_before, and one with a later class z_after. */
+static void add_wins(Ballot *ballot, int level, double z_before, double z_after, double weight,
+                     double *chance) {
+  const int terms = ballot->terms;
+  const int64_t work = (int64_t)terms * level;
+  double *later = ballot->later + (size_t)ballot->candidates * (size_t)terms;
+  set_to_one(later, (size_t)terms);
+  for (int i = ballot->candidates - 1; i > 0 && !watch_stop(ballot->watch, work); i--) {
+    memcpy(later - terms, later, (size_t)terms * sizeof(double));
+    later -= terms;
+    multiply(later, terms, &ballot->candidate[i], level, z_after);
+  }
+  set_to_one(ballot->before, (size_t)terms);
+  for (int i = 0; i < ballot->candidates && !watch_stop(ballot->watch, work); i++, later += terms) {
+    const Candidate *winner = &ballot->candidate[i];
+    const int drawn = level - winner->inside;
+    if (drawn <= winner->most_drawn) {
+      double rest = 0;
+      for (int x = 0; x < terms - drawn; x++) {
+        rest += ballot->before[x] * later[terms - 1 - drawn - x];
+      }
+      chance[winner->label] += weight * winner->law[drawn] * rest;
+    }
+    multiply(ballot->before, terms, winner, level, z_before);
+  }
+}
+
+static void count_many(Ballot *ballot, const Neighbourhood *around, int tied_rows, double *chance) {
+  nominate(ballot, around, tied_rows);
+  int k = around->draws;
+  int lowest = 1;
+  int highest = 0;
+  for (int i = 0; i < ballot->candidates; i++) {
+    const Candidate *candidate = &ballot->candidate[i];
+    const int most = candidate->inside + candidate->most_drawn;
+    k += candidate->inside;
+    lowest = candidate->inside > lowest ? candidate->inside : lowest;
+    highest = most > highest ? most : highest;
+  }
+  memset(chance, 0, (size_t)ballot->classes * sizeof(double));
+  for (int level = lowest; level <= highest && !watch_stop(ballot->watch, 1); level++) {
+    if ((int64_t)level * ballot->candidates < k) {
+      continue;
+    }
+    if (ballot->ties != TIES_RANDOM) {
+      add_wins(ballot, level, ballot->ties == TIES_LAST, ballot->ties == TIES_FIRST, 1, chance);
+      continue;
+    }
+    const int nodes = nodes_for(k / level < ballot->candidates ? k / level : ballot->candidates);
+    for (int i = nodes; i < 2 * nodes; i++) {
+      const Node node = ballot->rule[i];
+      add_wins(ballot, level, node.z, node.z, node.weight, chance);
+    }
+  }
+  normalise(chance, ballot->classes);
+}
+
+/* With two classes the hypergeometric law can be walked directly. */
+static void count_two(const Ballot *ballot, const Neighbourhood *around, double *chance) {
+  const int draws = around->draws;
+  const int first = around->boundary[0];
+  const int second = around->boundary[1];
+  const int most = first < draws ? first : draws;
+  const double tie_share = ballot->ties == TIES_RANDOM ? 0.5 : ballot->ties == TIES_FIRST;
+  double wins = 0;
+  double total = 0;
+  double weight = 1;
+  for (int x = draws > second ? draws - second : 0; x <= most; x++) {
+    const int lead = around->inside[0] - around->inside[1] + 2 * x - draws;
+    wins += weight * ((lead > 0) + (lead == 0) * tie_share);
+    total += weight;
+    weight *= (double)(first - x) * (draws - x) / ((x + 1.0) * (second - draws + x + 1));
+    if (weight > 0x1p500) {
+      wins *= 0x1p-500;
+      total *= 0x1p-500;
+      weight *= 0x1p-500;
+    }
+  }
+  chance[0] = wins / total;
+  chance[1] = 1 - chance[0];
+}
+
+void ballot_count(Ballot *ballot, Neighbourhood *around, double *chance) {
+  if (ballot->classes == 2) {
+    count_two(ballot, around, chance);
+    return;
+  }
+  int tied_rows = 0;
+  int tied_classes = 0;
+  for (int c = 0; c < ballot->classes; c++) {
+    tied_rows += around->boundary[c];
+    tied_classes += around->boundary[c] > 0;
+  }
+  if (tied_classes > 1 && tied_rows > around->draws) {
+    count_many(ballot, around, tied_rows, chance);
+    return;
+  }
+  for (int c = 0; c < ballot->classes; c++) {
+    around->inside[c] += around->boundary[c] < around->draws ? around->boundary[c] : around->draws;
+  }
+  vote_by_count(around->inside, ballot->classes, ballot->ties, chance);
+}

@@ -1,0 +1,158 @@
+/* Neighbours among nominal attributes. The distances between a sample's cells do not depend on
+ * the fold, so each cell's nearest are listed once and serve every fold count. */
+#include "knn.h"
+
+#include <string.h>
+
+/* Loops of this fixed length over bytes become vector instructions under portable flags. */
+#define LANES 16
+#define FAR UINT8_MAX
+#define CACHED_PER_SLOT 96
+
+typedef struct {
+  int slot;
+  int distance;
+} Neighbour;
+
+/* Whole shells, nearest first. */
+typedef struct {
+  const Neighbour *neighbour;
+  int length;
+} Shells;
+
+typedef struct {
+  const Dataset *data;
+  const CellCounts *cells;
+  Watch *watch;
+  uint8_t *code;     /* by block of slots, attribute and lane */
+  uint8_t *target;   /* by attribute and lane */
+  uint8_t *distance; /* by slot */
+  Shells *cached;    /* by slot */
+  Neighbour *pool;   /* the cached lists, and room for one more */
+  size_t pool_used;
+  size_t pool_limit;
+} Hamming;
+
+bool hamming_search_suits(const Dataset *data) {
+  for (int j = 0; j < data->attributes; j++) {
+    if (attribute_is_numeric(&data->attribute[j]) || data->attribute[j].levels > UINT8_MAX) {
+      return false;
+    }
+  }
+  return data->attributes < FAR;
+}
+
+static void *create(const Learner *learner, const CellCounts *cells, Arena *arena, Watch *watch) {
+  const size_t slots = (size_t)cells->capacity;
+  const size_t attributes = (size_t)learner->data->attributes;
+  const size_t pool_limit = CACHED_PER_SLOT * (slots < 50000 ? slots : 50000);
+  Hamming *search = ARENA_NEW(arena, Hamming, 1);
+  *search = (Hamming){
+      .data = learner->data,
+      .cells = cells,
+      .watch = watch,
+      .code = ARENA_NEW(arena, uint8_t, (slots + LANES) * attributes),
+      .target = ARENA_NEW(arena, uint8_t, LANES * attributes),
+      .distance = ARENA_NEW(arena, uint8_t, slots + LANES),
+      .cached = ARENA_NEW(arena, Shells, slots),
+      .pool = ARENA_NEW(arena, Neighbour, pool_limit + slots),
+      .pool_limit = pool_limit,
+  };
+  return search;
+}
+
+static void index_cells(void *state) {
+  Hamming *search = state;
+  const size_t slots = (size_t)search->cells->slots;
+  const size_t attributes = (size_t)search->data->attributes;
+  const int *point = search->cells->point;
+  for (size_t j = 0; j < attributes && !watch_stop(search->watch, (int64_t)slots); j++) {
+    const int *code = search->data->attribute[j].code;
+    uint8_t *copy = search->code + j * LANES;
+    for (size_t slot = 1; slot < slots; slot++) {
+      copy[slot / LANES * attributes * LANES + slot % LANES] = (uint8_t)code[point[slot]];
+    }
+  }
+  memset(search->cached, 0, slots * sizeof(Shells));
+  search->pool_used = 0;
+}
+
+static void measure(Hamming *search, int point) {
+  const size_t slots = (size_t)search->cells->slots;
+  const size_t attributes = (size_t)search->data->attributes;
+  uint8_t *target = search->target;
+  uint8_t *distance = search->distance;
+  for (size_t j = 0; j < attributes; j++) {
+    memset(target + j * LANES, search->data->attribute[j].code[point], LANES);
+  }
+  const uint8_t *code = search->code;
+  for (size_t first = 0; first < slots; first += LANES) {
+    uint8_t differing[LANES];
+    memset(differing, (int)attributes, LANES);
+    for (size_t j = 0; j < attributes; j++, code += LANES) {
+      for (size_t lane = 0; lane < LANES; lane++) {
+        differing[lane] = (uint8_t)(differing[lane] - (code[lane] == target[j * LANES + lane]));
+      }
+    }
+    memcpy(distance + first, differing, LANES);
+  }
+  distance[0] = FAR;
+  watch_stop(search->watch, (int64_t)(slots * (1 + attributes / LANES)));
+}
+
+/* Lists shells in the free end of the pool, until they hold `rows` rows or none is left. */
+static Shells list_shells(Hamming *search, int point, int64_t rows) {
+  measure(search, point);
+  const uint8_t *distance = search->distance;
+  const uint8_t *end = distance + search->cells->slots;
+  Neighbour *neighbour = search->pool + search->pool_used;
+  int length = 0;
+  for (int radius = 0; radius <= search->data->attributes && rows > 0; radius++) {
+    for (const uint8_t *at = distance; (at = memchr(at, radius, (size_t)(end - at))); at++) {
+      const int slot = (int)(at - distance);
+      neighbour[length++] = (Neighbour){slot, radius};
+      rows -= search->cells->total[slot];
+    }
+  }
+  return (Shells){neighbour, length};
+}
+
+/* False, with nothing counted, if the shells hold fewer than k rows. */
+static bool take_nearest(const CellCounts *cells, Shells shells, int k, Neighbourhood *around) {
+  const Neighbour *neighbour = shells.neighbour;
+  int last = -1;
+  for (int rows = 0; rows < k; rows += cells->total[neighbour[last].slot]) {
+    if (++last == shells.length) {
+      return false;
+    }
+  }
+  const int radius = neighbour[last].distance;
+  int i = 0;
+  for (; neighbour[i].distance < radius; i++) {
+    cell_counts_add(cells, neighbour[i].slot, around->inside);
+    k -= cells->total[neighbour[i].slot];
+  }
+  for (; i < shells.length && neighbour[i].distance == radius; i++) {
+    cell_counts_add(cells, neighbour[i].slot, around->boundary);
+  }
+  around->draws = k;
+  return true;
+}
+
+static void find(void *state, int point, int k, Neighbourhood *around) {
+  Hamming *search = state;
+  const int slot = cell_counts_slot(search->cells, point);
+  if (take_nearest(search->cells, search->cached[slot], k, around)) {
+    return;
+  }
+  /* A list to keep has rows to spare, since other folds will take out other neighbours. */
+  const bool keep = slot != 0 && search->pool_used < search->pool_limit;
+  const Shells shells = list_shells(search, point, keep ? 2 * (int64_t)k + 2 : k);
+  if (keep && search->pool_used + (size_t)shells.length <= search->pool_limit) {
+    search->cached[slot] = shells;
+    search->pool_used += (size_t)shells.length;
+  }
+  take_nearest(search->cells, shells, k, around);
+}
+
+const NeighbourSearch hamming_search = {create, index_cells, NULL, find};

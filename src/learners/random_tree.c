@@ -1,0 +1,248 @@
+#include "random_tree.h"
+
+#include <string.h>
+
+typedef struct {
+  const int *point;
+  double *chance;
+} Batch;
+
+static void *create(const Learner *learner, Arena *arena, Watch *watch) {
+  const Dataset *data = learner->data;
+  const CellCounts cells = cell_counts_create(learner, arena);
+  int most_levels = 0;
+  for (int j = 0; j < data->attributes; j++) {
+    most_levels = data->attribute[j].levels > most_levels ? data->attribute[j].levels : most_levels;
+  }
+  RandomTree *tree = ARENA_NEW(arena, RandomTree, 1);
+  *tree = (RandomTree){
+      .data = data,
+      .cells = cells,
+      .ties = learner->settings.ties,
+      .watch = watch,
+      .code = ARENA_NEW(arena, int, (size_t)data->attributes *(size_t)cells.capacity),
+      .member = ARENA_NEW(arena, int, cells.capacity),
+      .query = ARENA_NEW(arena, int, learner->max_batch),
+      .scratch = ARENA_NEW(arena, int, cells.capacity + learner->max_batch),
+      .path = ARENA_NEW(arena, int, data->attributes),
+      .depth_of = ARENA_NEW(arena, int, data->attributes),
+      .child_of = ARENA_NEW(arena, int, most_levels + 1),
+      .votes = ARENA_NEW(arena, int, data->classes),
+      .stack = ARENA_NEW(arena, RandomNode, learner->max_batch),
+  };
+  return tree;
+}
+
+static void fit(void *state, Rows rows, Rng rng) {
+  RandomTree *tree = state;
+  cell_counts_fill(&tree->cells, rows);
+  tree->root = rng;
+  tree->coded = false;
+}
+
+static int *slot_codes(const RandomTree *tree, int attribute) {
+  return tree->code + (size_t)attribute * (size_t)tree->cells.capacity;
+}
+
+/* A copy by slot stays in the cache, where the population's own columns would not. */
+static void copy_codes(RandomTree *tree) {
+  const int slots = tree->cells.slots;
+  for (int j = 0; j < tree->data->attributes && !watch_stop(tree->watch, slots); j++) {
+    int *code = slot_codes(tree, j);
+    for (int slot = 1; slot < slots; slot++) {
+      code[slot] = tree->data->attribute[j].code[tree->cells.point[slot]];
+    }
+  }
+  tree->coded = true;
+}
+
+/* One is always left, since a node's queries differ from all its members. */
+static int draw_unused_attribute(RandomTree *tree, RandomNode node) {
+  for (;;) {
+    const int attribute = rng_below(&node.rng, tree->data->attributes);
+    const int seen_at = tree->depth_of[attribute];
+    if (seen_at >= node.depth || tree->path[seen_at] != attribute) {
+      tree->depth_of[attribute] = node.depth;
+      tree->path[node.depth] = attribute;
+      return attribute;
+    }
+  }
+}
+
+static void count_votes(RandomTree *tree, RandomNode node) {
+  memset(tree->votes, 0, (size_t)tree->cells.classes * sizeof(int));
+  for (int i = 0; i < node.members; i++) {
+    cell_counts_add(&tree->cells, tree->member[node.first_member + i], tree->votes);
+  }
+}
+
+static void answer(const RandomTree *tree, RandomNode node, Batch batch) {
+  const int classes = tree->cells.classes;
+  for (int i = 0; i < node.queries; i++) {
+    const size_t query = (size_t)tree->query[node.first_query + i];
+    vote_by_count(tree->votes, classes, tree->ties, batch.chance + query * (size_t)classes);
+  }
+}
+
+/* With one query there is one branch to follow, and a filter without jumps finds its members. */
+static RandomNode follow_alone(RandomTree *tree, RandomNode node, int point) {
+  int *member = tree->member + node.first_member;
+  while (node.members > 1) {
+    const int attribute = draw_unused_attribute(tree, node);
+    const int value = tree->data->attribute[attribute].code[point];
+    const int *code = slot_codes(tree, attribute);
+    const int first = member[0];
+    int kept = 0;
+    for (int i = 0; i < node.members; i++) {
+      const int slot = member[i];
+      member[kept] = slot;
+      kept += code[slot] == value;
+    }
+    if (kept == 0 || watch_stop(tree->watch, node.members)) {
+      member[0] = first; /* the only entry that an empty filter overwrites */
+      break;
+    }
+    node.members = kept;
+    node.rng = rng_branch(node.rng, (uint64_t)value);
+    node.depth++;
+  }
+  return node;
+}
+
+/* Opens a child above `top` for each value among the queries, and sorts the queries into them. */
+static int split_queries(RandomTree *tree, RandomNode node, const int *code, Batch batch, int top) {
+  int *query = tree->query + node.first_query;
+  int end = top;
+  for (int i = 0; i < node.queries; i++) {
+    const int value = code[batch.point[query[i]]];
+    if (tree->child_of[value] == 0) {
+      tree->stack[end] =
+          (RandomNode){.rng = rng_branch(node.rng, (uint64_t)value), .depth = node.depth + 1};
+      tree->child_of[value] = ++end;
+    }
+    tree->stack[tree->child_of[value] - 1].queries++;
+    tree->scratch[i] = query[i];
+  }
+  int past = node.first_query;
+  for (int child = top; child < end; child++) {
+    past += tree->stack[child].queries;
+    tree->stack[child].first_query = past;
+  }
+  for (int i = 0; i < node.queries; i++) {
+    RandomNode *child = &tree->stack[tree->child_of[code[batch.point[tree->scratch[i]]]] - 1];
+    tree->query[--child->first_query] = tree->scratch[i];
+  }
+  return end;
+}
+
+/* Sorts the members into the open children and drops the rest. An empty child votes as its
+ * parent does, so the parent's votes are counted first if there is one. */
+static void split_members(RandomTree *tree, RandomNode node, const int *code, int top, int end) {
+  const int *member = tree->member + node.first_member;
+  int kept = 0;
+  for (int i = 0; i < node.members; i++) {
+    tree->scratch[kept] = member[i];
+    kept += tree->child_of[code[member[i]]] != 0;
+  }
+  for (int i = 0; i < kept; i++) {
+    tree->stack[tree->child_of[code[tree->scratch[i]]] - 1].members++;
+  }
+  bool any_empty = false;
+  int past = node.first_member;
+  for (int child = top; child < end; child++) {
+    any_empty |= tree->stack[child].members == 0;
+    past += tree->stack[child].members;
+    tree->stack[child].first_member = past;
+  }
+  if (any_empty) {
+    count_votes(tree, node);
+  }
+  for (int i = 0; i < kept; i++) {
+    RandomNode *child = &tree->stack[tree->child_of[code[tree->scratch[i]]] - 1];
+    tree->member[--child->first_member] = tree->scratch[i];
+  }
+}
+
+/* Pushes the children that still need work, and returns the new top of the stack. */
+static int split(RandomTree *tree, RandomNode node, Batch batch, int top) {
+  const int attribute = draw_unused_attribute(tree, node);
+  const int *code = tree->data->attribute[attribute].code;
+  const int end = split_queries(tree, node, code, batch, top);
+  split_members(tree, node, slot_codes(tree, attribute), top, end);
+  for (int position = top; position < end; position++) {
+    const RandomNode child = tree->stack[position];
+    tree->child_of[code[batch.point[tree->query[child.first_query]]]] = 0;
+    if (child.members == 0) {
+      answer(tree, child, batch);
+    } else {
+      tree->stack[top++] = child;
+    }
+  }
+  return top;
+}
+
+static void descend(RandomTree *tree, int queries, Batch batch) {
+  if (!tree->coded) {
+    copy_codes(tree);
+  }
+  const int slots = tree->cells.slots;
+  int members = 0;
+  for (int slot = 1; slot < slots; slot++) {
+    tree->member[members] = slot;
+    members += tree->cells.total[slot] > 0;
+  }
+  tree->stack[0] = (RandomNode){.rng = tree->root, .members = members, .queries = queries};
+  int top = 1;
+  while (top > 0 && !watch_stop(tree->watch, 4 * (int64_t)tree->stack[top - 1].members + 50)) {
+    RandomNode node = tree->stack[--top];
+    if (node.queries > 1 && node.members > 1) {
+      top = split(tree, node, batch, top);
+      continue;
+    }
+    node = follow_alone(tree, node, batch.point[tree->query[node.first_query]]);
+    count_votes(tree, node);
+    answer(tree, node, batch);
+  }
+}
+
+/* Stopping at a pure node never changes a prediction, so a point gets the vote of the deepest
+ * node on its path that has rows. If its own cell has any, that is the cell, whatever the tree. */
+static void predict(void *state, int count, const int *point, double *chance) {
+  RandomTree *tree = state;
+  const CellCounts *cells = &tree->cells;
+  int queries = 0;
+  for (int i = 0; i < count; i++) {
+    const int slot = cell_counts_slot(cells, point[i]);
+    if (cells->total[slot] > 0) {
+      vote_by_count(cell_counts_at(cells, slot), cells->classes, tree->ties,
+                    chance + (size_t)i * (size_t)cells->classes);
+    } else {
+      tree->query[queries++] = i;
+    }
+  }
+  if (queries > 0) {
+    descend(tree, queries, (Batch){point, chance});
+  }
+}
+
+static void leave_out(void *state, Rows fold, Rows rest, Rng rng) {
+  (void)rest;
+  RandomTree *tree = state;
+  cell_counts_shift(&tree->cells, fold, -1);
+  tree->root = rng;
+}
+
+static void put_back(void *state, Rows fold) {
+  cell_counts_shift(&((RandomTree *)state)->cells, fold, 1);
+}
+
+const LearnerType random_tree_learner = {
+    .name = "random_tree",
+    .randomised = true,
+    .prepare = cell_counts_prepare_binned,
+    .create = create,
+    .fit = fit,
+    .predict = predict,
+    .leave_out = leave_out,
+    .put_back = put_back,
+};

@@ -1,0 +1,36 @@
+#ifndef CVMOMENTS_RANDOM_TREE_H
+#define CVMOMENTS_RANDOM_TREE_H
+
+#include "cell_counts.h"
+
+/* A node on the way down: its occupied cells, and the points to predict that reach it. */
+typedef struct {
+  Rng rng;
+  int depth;
+  int first_member;
+  int members;
+  int first_query;
+  int queries;
+} RandomNode;
+
+/* The tree is never stored. A node's attribute follows from the fit's random stream and the values
+ * on its path, so only the branches that a prediction needs are grown, and always the same way. */
+typedef struct {
+  const Dataset *data;
+  CellCounts cells;
+  Ties ties;
+  Watch *watch;
+  Rng root;
+  bool coded; /* whether `code` belongs to the last fit */
+  int *code;  /* by attribute and slot */
+  int *member;
+  int *query;
+  int *scratch;
+  int *path;     /* the attribute at each depth */
+  int *depth_of; /* by attribute: where to look for it in `path` */
+  int *child_of; /* by value: a position in `stack` plus one, or 0 */
+  int *votes;
+  RandomNode *stack;
+} RandomTree;
+
+#endif
