@@ -1,0 +1,259 @@
+#' Describe a tree or a network
+#'
+#' `print()` shows a model's rules, `summary()` its fit to the training rows and
+#' the predictors that it uses, and `tidy()` its parts as a data frame.
+#'
+#' Only nodes that hold training rows are shown or counted. A value with no
+#' branch takes the class of the node where it stops. Printed thresholds are
+#' rounded; the model's own are not.
+#'
+#' @param x,object A model from [id3()] or [ifn()].
+#' @param max_leaves The most rules to print: a whole number, or `Inf`. The
+#'   nodes with the most rows are kept, and the others are counted.
+#' @param what For a network, `"layers"`, `"nodes"` or `"weights"`.
+#' @param ... Must be empty, except in `print()`, which ignores it.
+#' @return `print()` returns `x` invisibly.
+#'
+#' `summary()` returns a list with a print method. It holds the `rows`, `leaves`
+#' (terminal nodes), `depth` and training `error`; the class's `entropy` and the
+#' `information` that the model gains about it, in bits; the training
+#' `confusion` table; and `attributes`, a data frame with the `splits` on each
+#' `attribute` used and the `information` that they gain.
+#'
+#' `tidy()` returns a data frame. For a tree, or for `what = "nodes"`, it has a
+#' row a node, each before its descendants:
+#'
+#' | Column | Meaning |
+#' |---|---|
+#' | `node`, `parent`, `depth` | Its place; the root is node 1, at depth 0 |
+#' | `branch` | The values of its parent's attribute that lead to it |
+#' | `attribute`, `gain` | Its split, and the gain in bits; `NA` at a leaf |
+#' | `class` | What it predicts |
+#' | `n`, `errors` | Its training rows, and those of another class |
+#'
+#' For `"layers"` it has a row for each `layer`, with its `attribute`, its
+#' `nodes`, the `information` that it gains and the `cumulative` information, in
+#' bits. For `"weights"` it has a row for each terminal `node` and `class`, with
+#' the node's `layer`, their `n` training rows and their `weight`.
+#' @seealso [autoplot.cvmoments_model()] draws a model.
+#' @examples
+#' tree <- id3(Species ~ ., iris, max_depth = 2)
+#' tree
+#' summary(tree)
+#' tidy(tree)
+#'
+#' network <- ifn(Species ~ ., iris)
+#' tidy(network)
+#' tidy(network, "weights")
+#' @name describe_model
+NULL
+
+# Deeper rules give their depth as a number, so that they stay on the page.
+max_indent <- 12
+
+#' @rdname describe_model
+#' @export
+print.cvmoments_model <- function(x, ..., max_leaves = 30) {
+  max_leaves <- check_whole(max_leaves, 1, infinite = TRUE)
+  check_model(x)
+  nodes <- unpack_nodes(x)$nodes
+  shown <- fold_nodes(nodes, max_leaves)$nodes
+  notes <- c(
+    if (any(shown$folded > 0)) "`print(x, max_leaves = Inf)` shows all rules.",
+    if (!is_upper_closed(x) && !all(is.na(x$nodes$upper))) {
+      "A missing number counts as the lowest."
+    }
+  )
+  writeLines(c(
+    model_heading(x, nodes), "", format_rules(shown),
+    if (length(notes) > 0) c("", notes)
+  ))
+  invisible(x)
+}
+
+#' Two lines that name a model and give its size
+#'
+#' @param model A model that has been checked.
+#' @param nodes Data frame from `unpack_nodes()`.
+#' @noRd
+model_heading <- function(model, nodes) {
+  is_leaf <- is.na(nodes$attribute)
+  count <- function(n, one, many) {
+    paste(format_count(n), if (n == 1) one else many)
+  }
+  if (inherits(model, "cvmoments_id3")) {
+    name <- "ID3 tree"
+    size <- c(
+      count(sum(is_leaf), "leaf", "leaves"), paste("depth", max(nodes$depth))
+    )
+  } else {
+    name <- "Info-fuzzy network"
+    size <- c(
+      count(max(nodes$depth), "layer", "layers"),
+      count(sum(is_leaf), "terminal node", "terminal nodes")
+    )
+  }
+  settings <- Filter(function(value) !identical(value, Inf), model$settings)
+  values <- vapply(settings, describe_value, character(1))
+  c(
+    sprintf(
+      "%s for %s (%s)", name, show_label(model$blueprint$response),
+      toString(paste(names(settings), "=", values))
+    ),
+    sprintf(
+      "%s; %s of %s right", toString(size),
+      format_count(nodes$n[[1]] - sum(nodes$errors[is_leaf])),
+      count(nodes$n[[1]], "training row", "training rows")
+    )
+  )
+}
+
+#' @param nodes Data frame from `fold_nodes()`.
+#' @noRd
+format_rules <- function(nodes) {
+  outcome <- ifelse(nodes$tip, paste0(": ", describe_tips(nodes)), "")
+  if (nrow(nodes) == 1) {
+    return(paste0("All rows", outcome))
+  }
+  above <- pmax(nodes$depth - 1, 0)
+  indent <- paste0(
+    strrep("| ", pmin(above, max_indent)),
+    ifelse(above > max_indent, sprintf("[%d] ", nodes$depth), "")
+  )
+  tested <- show_label(nodes$attribute[nodes$parent])
+  paste0(indent, tested, " ", nodes$branch, outcome)[-1]
+}
+
+#' @rdname describe_model
+#' @export
+summary.cvmoments_model <- function(object, ...) {
+  check_no_dots(...)
+  check_model(object)
+  unpacked <- unpack_nodes(object)
+  nodes <- unpacked$nodes
+  is_leaf <- is.na(nodes$attribute)
+  rows <- nodes$n[[1]]
+  share <- unpacked$counts[1, unpacked$counts[1, ] > 0] / rows
+  attributes <- attribute_information(nodes)
+  structure(
+    list(
+      heading = model_heading(object, nodes),
+      rows = rows,
+      leaves = sum(is_leaf),
+      depth = max(nodes$depth),
+      error = sum(nodes$errors[is_leaf]) / rows,
+      entropy = sum(share * log2(1 / share)),
+      information = sum(attributes$information),
+      attributes = take_rows(attributes, order(-attributes$information)),
+      confusion = confusion_table(
+        nodes$class[is_leaf], unpacked$counts[is_leaf, , drop = FALSE]
+      )
+    ),
+    class = "cvmoments_model_summary"
+  )
+}
+
+#' What each predictor gains, in order of first use
+#'
+#' @inheritParams model_heading
+#' @noRd
+attribute_information <- function(nodes) {
+  used <- unique(nodes$attribute[!is.na(nodes$attribute)])
+  by_attribute <- factor(nodes$attribute, used)
+  bits <- split(nodes$gain * nodes$n / nodes$n[[1]], by_attribute)
+  new_frame(list(
+    attribute = used,
+    splits = lengths(bits, use.names = FALSE),
+    information = vapply(bits, sum, double(1), USE.NAMES = FALSE)
+  ), length(used))
+}
+
+#' @param predicted Factor: the class of each leaf.
+#' @param counts Integer matrix of the leaves' rows, a column a class.
+#' @noRd
+confusion_table <- function(predicted, counts) {
+  classes <- levels(predicted)
+  confusion <- matrix(
+    0L, length(classes), length(classes),
+    dimnames = list(predicted = classes, actual = classes)
+  )
+  code <- as.integer(predicted)
+  confusion[sort(unique(code)), ] <- rowsum(counts, code)
+  as.table(confusion)
+}
+
+#' @export
+print.cvmoments_model_summary <- function(x, ...) {
+  writeLines(c(x$heading, sprintf(
+    "It gains %.3f of the class's %.3f bits of entropy.",
+    x$information, x$entropy
+  )))
+  if (nrow(x$attributes) > 0) {
+    writeLines(c("", "Information gained by each predictor, in bits:"))
+    shown <- x$attributes
+    shown$information <- sprintf("%.3f", shown$information)
+    print(shown, row.names = FALSE)
+  }
+  if (nrow(x$confusion) <= 10) {
+    writeLines(c("", "Training rows:"))
+    print(x$confusion)
+  }
+  writeLines(c("", "Training error flatters a model: see `cv_error()`."))
+  invisible(x)
+}
+
+#' @rdname describe_model
+#' @export
+tidy.cvmoments_id3 <- function(x, ...) {
+  check_no_dots(...)
+  check_model(x)
+  unpack_nodes(x)$nodes
+}
+
+#' @rdname describe_model
+#' @export
+tidy.cvmoments_ifn <- function(x, what = "layers", ...) {
+  check_no_dots(...)
+  what <- check_choice(what, c("layers", "nodes", "weights"))
+  check_model(x)
+  unpacked <- unpack_nodes(x)
+  switch(what,
+    layers = network_layers(unpacked$nodes),
+    nodes = unpacked$nodes,
+    weights = network_weights(unpacked)
+  )
+}
+
+#' Each layer has its own predictor, so first use gives the layers' order
+#'
+#' @inheritParams model_heading
+#' @noRd
+network_layers <- function(nodes) {
+  gained <- attribute_information(nodes)
+  new_frame(list(
+    layer = seq_len(nrow(gained)),
+    attribute = gained$attribute,
+    nodes = tabulate(nodes$depth, nrow(gained)),
+    information = gained$information,
+    cumulative = cumsum(gained$information)
+  ), nrow(gained))
+}
+
+#' @param unpacked List from `unpack_nodes()`.
+#' @noRd
+network_weights <- function(unpacked) {
+  nodes <- unpacked$nodes
+  classes <- levels(nodes$class)
+  node <- rep(which(is.na(nodes$attribute)), each = length(classes))
+  class <- rep_len(seq_along(classes), length(node))
+  n <- unpacked$counts[cbind(node, class)]
+  rows <- nodes$n[[1]]
+  lift <- (n / nodes$n[node]) / (unpacked$counts[cbind(1, class)] / rows)
+  new_frame(list(
+    node = node,
+    layer = nodes$depth[node],
+    class = factor(classes, classes)[class],
+    n = n,
+    weight = ifelse(n > 0, n / rows * log2(lift), 0)
+  ), length(node))
+}
