@@ -1,0 +1,109 @@
+# Every target installs what it needs: see tools/setup.R. Output goes to build/.
+
+BUILD ?= $(CURDIR)/build
+
+# R packages that the machine lacks are kept here, for all checkouts to share.
+ifndef CVMOMENTS_CACHE
+CVMOMENTS_CACHE := $(shell Rscript --no-init-file -e 'cat(tools::R_user_dir("cvmoments.dev", "cache"))')
+endif
+R_KIND := $(shell Rscript --no-init-file -e 'cat(R.version$$platform, format(getRversion()[, 1:2]), sep = "-")')
+
+export BUILD CVMOMENTS_CACHE
+export CVMOMENTS_LIBRARY := $(CVMOMENTS_CACHE)/$(R_KIND)/library
+export CVMOMENTS_OVERLAY := $(CVMOMENTS_CACHE)/$(R_KIND)/overlay
+export R_LIBS := $(BUILD)/library:$(CVMOMENTS_LIBRARY):$(R_LIBS)
+ifdef CVMOMENTS_DATA
+override CVMOMENTS_DATA := $(shell cd "$(CVMOMENTS_DATA)" && pwd)
+export CVMOMENTS_DATA
+endif
+
+SETUP = Rscript tools/setup.R
+WITH_OVERLAY = R_LIBS="$(CVMOMENTS_OVERLAY):$$R_LIBS"
+C_FILES = $(shell find src -name '*.[ch]')
+TARBALL = $(BUILD)/cvmoments_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
+LATEST ?= $(CVMOMENTS_CACHE)/conda-r-4.5
+
+.NOTPARALLEL:
+.PHONY: help install demo test docs format lint lint-r lint-format lint-tidy \
+  lint-warnings lint-docs tarball check check-minimal check-install \
+  check-latest sanitize bench results clean
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
+
+install: ## Install the package into build/library
+	@$(SETUP) imports
+	@sh tools/install.sh "$(BUILD)/library"
+
+demo: install ## Run both experiments on real data, and save their plots
+	@$(SETUP) demo
+	Rscript tools/demo.R
+
+test: install ## Run the tests; CVMOMENTS_FULL_TESTS=true adds the long ones
+	@$(SETUP) suggests adapters
+	Rscript tools/test.R
+	$(WITH_OVERLAY) Rscript tools/test.R parsnip mlr3
+
+docs: ## Regenerate man/ and NAMESPACE
+	@$(SETUP) imports docs
+	Rscript -e 'roxygen2::roxygenise(load_code = "source")'
+
+format: ## Format the C and R code
+	@$(SETUP) clang-format styler
+	clang-format -i $(C_FILES)
+	$(WITH_OVERLAY) Rscript -e 'styler::style_dir(filetype = c("R", "Rmd"), exclude_dirs = "build")'
+
+lint: lint-r lint-format lint-tidy lint-warnings lint-docs ## Run every static check
+
+lint-r: install
+	@$(SETUP) suggests lintr
+	Rscript tools/lint.R
+
+lint-format:
+	@$(SETUP) clang-format
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-tidy:
+	@$(SETUP) clang-tidy
+	sh tools/lint-c.sh tidy
+
+lint-warnings:
+	sh tools/lint-c.sh warnings
+
+lint-docs:
+	@$(SETUP) imports docs
+	sh tools/lint-docs.sh
+
+tarball: ## Build the source package
+	@$(SETUP) imports suggests pandoc
+	mkdir -p "$(BUILD)" && cd "$(BUILD)" && env -u CVMOMENTS_DATA R CMD build "$(CURDIR)"
+
+check: tarball ## R CMD check --as-cran
+	@$(SETUP) adapters check
+	$(WITH_OVERLAY) Rscript tools/check.R "$(TARBALL)" full
+
+check-minimal: tarball ## The same, without suggested packages or OpenMP
+	@$(SETUP) check
+	Rscript tools/check.R "$(TARBALL)" minimal
+
+check-install: tarball ## Install as users do, and run the README's example
+	@$(SETUP) remotes
+	Rscript tools/check-install.R "$(TARBALL)"
+
+check-latest: ## R CMD check --as-cran on R 4.5; needs micromamba
+	sh tools/check-latest.sh "$(LATEST)"
+
+sanitize: ## Run the quick tests under the address, leak and undefined-behaviour sanitizers
+	@$(SETUP) imports suggests
+	sh tools/sanitize.sh
+
+bench: install ## Measure speed against other packages
+	@$(SETUP) suggests
+	Rscript bench/run.R
+
+results: install ## Recompute the vignettes' stored tables; needs CVMOMENTS_DATA
+	@$(SETUP) suggests
+	Rscript tools/results.R
+
+clean: ## Remove build/
+	rm -rf build

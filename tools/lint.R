@@ -1,0 +1,31 @@
+# Lints all the R code: the package, its tests, vignettes, benchmarks and tools.
+
+# Tests call testthat and their helpers without loading them.
+library(testthat)
+helpers <- new.env(parent = asNamespace("cvmoments"))
+invisible(source_test_helpers("tests/testthat", helpers))
+attach(helpers)
+
+files <- list.files(
+  c("R", "tests", "vignettes", "bench", "tools", "inst"),
+  pattern = "[.](R|Rmd)$", recursive = TRUE, full.names = TRUE
+)
+
+# lintr does not see that cli interpolates a variable into a message.
+is_interpolated <- function(lint) {
+  unused <- "^local variable .(.+). assigned but may not be used.*"
+  name <- sub(unused, "\\1", lint$message)
+  use <- paste0("[{][^{}]*\\b\\Q", name, "\\E\\b[^{}]*[{}]")
+  later <- readLines(lint$filename)[-seq_len(lint$line_number)]
+  rest_of_function <- later[cumsum(startsWith(later, "}")) == 0]
+  in_strings <- grep("[{].*[}]", rest_of_function, value = TRUE)
+  grepl(unused, lint$message) && any(grepl(use, in_strings, perl = TRUE))
+}
+
+lints <- do.call(c, lapply(files, function(file) unclass(lintr::lint(file))))
+lints <- Filter(Negate(is_interpolated), lints)
+for (lint in lints) {
+  print(lint)
+}
+cat(length(lints), "lints in", length(files), "files\n")
+quit(status = length(lints) > 0)

@@ -1,0 +1,34 @@
+#!/bin/sh
+# Runs the quick tests on a build with GCC's sanitizers. Reports go to files, so
+# that those of worker processes count too.
+set -eu
+
+export BUILD="${BUILD:-$PWD/build}/sanitize"
+reports="$BUILD/reports"
+rm -rf "$reports"
+mkdir -p "$reports"
+
+sanitizers="-fsanitize=address,undefined,float-cast-overflow,bounds-strict"
+cat >"$BUILD/Makevars" <<END
+CC = gcc $sanitizers -fno-sanitize-recover=all -fno-omit-frame-pointer
+CFLAGS = -g -O1
+END
+R_MAKEVARS_USER="$BUILD/Makevars" sh tools/install.sh "$BUILD/library" --no-test-load
+
+# R leaks by design, so a leak sets no exit code, and is judged below.
+common="log_path='$reports/report':abort_on_error=1:stack_trace_format='#%n %m %f %S'"
+status=0
+env R_LIBS="$BUILD/library:${R_LIBS:-}" CVMOMENTS_FULL_TESTS=false \
+  ASAN_OPTIONS="$common:exitcode=0:detect_leaks=1:allocator_may_return_null=1" \
+  UBSAN_OPTIONS="$common:print_stacktrace=1" \
+  LD_PRELOAD="$(gcc -print-file-name=libasan.so)" \
+  Rscript tools/test.R || status=$?
+
+# A leak is the package's if the package called the allocator: frame 1.
+find "$reports" -type f -exec awk -v RS= '
+  /ERROR: AddressSanitizer|runtime error:|LeakSanitizer has encountered/ ||
+  (/leak of/ && /\n#1 [^\n]*cvmoments[.]so/) { print FILENAME ":\n" $0 "\n"; found = 1 }
+  END { exit found }
+' {} + || status=1
+
+exit "$status"
