@@ -51,10 +51,15 @@ const Dataset *ffi_dataset(Arena *arena, SEXP data);
 /* ffi_learner.c: a list of `kind` and `settings`, prepared for the data. */
 const Learner *ffi_learner(Arena *arena, SEXP learner, const Dataset *data, int max_rows,
                            int max_batch);
+LearnerSettings ffi_learner_settings(SEXP settings);
 
 /* Entries. */
+SEXP ffi_closed_means(SEXP arguments);
+SEXP ffi_closed_product(SEXP arguments);
+SEXP ffi_enumerate(SEXP arguments);
 SEXP ffi_model_fit(SEXP arguments);
 SEXP ffi_model_reach(SEXP arguments);
+SEXP ffi_spectrum_sizes(SEXP arguments);
 SEXP ffi_thread_limit(void);
 
 #endif

@@ -26,7 +26,7 @@ static double read_number(SEXP settings, const char *name, double low, double hi
   return has(settings, name) ? ffi_double(settings, name, low, high) : low;
 }
 
-static LearnerSettings read_settings(SEXP settings) {
+LearnerSettings ffi_learner_settings(SEXP settings) {
   static const char *const ties[] = {"random", "first", "last", NULL};
   static const char *const criteria[] = {"gain", "normalized", NULL};
   return (LearnerSettings){
@@ -46,7 +46,7 @@ const Learner *ffi_learner(Arena *arena, SEXP learner, const Dataset *data, int 
   ffi_require(type != NULL, "kind");
   Learner *prepared = ARENA_NEW(arena, Learner, 1);
   *prepared = (Learner){
-      type, read_settings(ffi_field(learner, "settings")), data, max_rows, max_batch, NULL};
+      type, ffi_learner_settings(ffi_field(learner, "settings")), data, max_rows, max_batch, NULL};
   if (type->prepare != NULL) {
     type->prepare(prepared, arena);
   }

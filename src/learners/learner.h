@@ -55,6 +55,12 @@ struct LearnerType {
    * one, follows it; the model next predicts after another leave_out() or fit(). */
   void (*leave_out)(void *model, Rows fold, Rows rest, Rng rng);
   void (*put_back)(void *model, Rows fold);
+
+  /* Optional, as a pair: what enumeration needs of a randomised learner. Fits the rows and predicts
+   * every point, averaging over all the learner's draws, and returns the variance of the true error
+   * over them. `mass` is the population, laid out as `chance` is. */
+  void *(*create_average)(const Learner *learner, Arena *arena, Watch *watch);
+  double (*average)(void *workspace, Rows rows, const double *mass, double *chance);
 };
 
 /* NULL if no built-in learner has the name. */

@@ -1,5 +1,7 @@
 #include "random_tree.h"
 
+#include "random_tree_average.h"
+
 #include <string.h>
 
 typedef struct {
@@ -245,4 +247,6 @@ const LearnerType random_tree_learner = {
     .predict = predict,
     .leave_out = leave_out,
     .put_back = put_back,
+    .create_average = random_tree_create_average,
+    .average = random_tree_average,
 };

@@ -1,0 +1,259 @@
+# Every exact column is arithmetic on a few ingredients. An ingredient is the
+# mean error of one model, or the covariance of the errors of two.
+
+#' Describe the mean error of a model
+#'
+#' @param rows Whole number of training rows.
+#' @noRd
+mean_ingredient <- function(rows) {
+  list(kind = "mean", key = paste("mean", rows), rows = rows)
+}
+
+#' Describe the covariance of the errors of two models
+#'
+#' @param rows Two whole numbers: the training rows of each.
+#' @param shared Whole number of rows that train both.
+#' @param crossed Two of 0 and 1: whether each model is tested on a row that
+#'   trains the other. If not, its error is its true error.
+#' @param one_fit Flag: whether the two are one and the same model.
+#' @noRd
+pair_ingredient <- function(rows, shared, crossed, one_fit = FALSE) {
+  list(
+    kind = "pair",
+    key = paste(c("pair", rows, shared, crossed, one_fit), collapse = " "),
+    rows = rows, shared = shared, crossed = crossed, one_fit = one_fit
+  )
+}
+
+#' @inheritParams mean_ingredient
+#' @noRd
+variance_ingredient <- function(rows) {
+  pair_ingredient(c(rows, rows), rows, c(0L, 0L), one_fit = TRUE)
+}
+
+#' Make a recipe: a weighted sum of ingredients
+#'
+#' @param ingredients List of ingredients.
+#' @param weights Numeric vector, one an ingredient.
+#' @noRd
+recipe <- function(ingredients, weights = 1) {
+  list(ingredients = ingredients[weights > 0], weights = weights[weights > 0])
+}
+
+#' The recipes for the true error of one model
+#'
+#' @inheritParams mean_ingredient
+#' @noRd
+truth_recipes <- function(rows) {
+  list(
+    mean_ge = recipe(list(mean_ingredient(rows))),
+    var_ge = recipe(list(variance_ingredient(rows)))
+  )
+}
+
+#' The sizes of the folds, and how many there are of each
+#'
+#' @param n,folds Whole numbers.
+#' @noRd
+fold_layout <- function(n, folds) {
+  count <- c(folds - n %% folds, n %% folds)
+  list(size = (n %/% folds + 0:1)[count > 0], count = count[count > 0])
+}
+
+#' The recipe for a covariance averaged over all pairs of folds
+#'
+#' @inheritParams fold_layout
+#' @inheritParams pair_ingredient
+#' @noRd
+fold_pair_recipe <- function(n, folds, crossed) {
+  layout <- fold_layout(n, folds)
+  count <- as.double(layout$count)
+  first <- if (length(count) == 1) 1 else c(1, 1, 2)
+  second <- if (length(count) == 1) 1 else c(1, 2, 2)
+  pairs <- ifelse(
+    first == second, choose(count[first], 2), count[first] * count[second]
+  )
+  ingredients <- Map(
+    function(s, t) pair_ingredient(n - c(s, t), n - s - t, crossed),
+    layout$size[first], layout$size[second]
+  )
+  recipe(ingredients, pairs / sum(pairs))
+}
+
+#' The recipes from which all columns of `cv_moments()` follow
+#'
+#' @inheritParams fold_layout
+#' @noRd
+cv_recipes <- function(n, folds) {
+  layout <- fold_layout(n, folds)
+  size <- layout$size
+  share <- layout$count / folds
+  with_whole <- function(rows) pair_ingredient(c(rows, n), rows, c(1L, 0L))
+  c(truth_recipes(n), list(
+    mean_ce = recipe(lapply(n - size, mean_ingredient), share),
+    # Of Var(HE), the part that the variance of a fold's true error makes.
+    var_he = recipe(
+      lapply(n - size, variance_ingredient), share * (size - 1) / size
+    ),
+    cov_he = fold_pair_recipe(n, folds, c(1L, 1L)),
+    cov_ce_ge = recipe(lapply(n - size, with_whole), share),
+    # The two models of two folds have no rows in common.
+    cov_fold_ge = if (folds == 2) {
+      recipe(list(), numeric())
+    } else {
+      fold_pair_recipe(n, folds, c(0L, 0L))
+    }
+  ))
+}
+
+#' The recipes of each setting of a design
+#'
+#' @param design List, as for `plan_exact()`.
+#' @noRd
+design_recipes <- function(design) {
+  n <- as.integer(design$n)
+  holdout_recipes <- function(n_test) {
+    truth <- truth_recipes(n - n_test)
+    c(truth, list(var_he = recipe(truth$var_ge$ingredients, 1 - 1 / n_test)))
+  }
+  switch(design$verb,
+    cv = lapply(as.integer(design$folds), cv_recipes, n = n),
+    holdout = lapply(as.integer(design$n_test), holdout_recipes),
+    curve = list(truth_recipes(n))
+  )
+}
+
+# The recipes that each column of each verb rests on.
+column_recipes <- list(
+  cv = list(
+    mean_ce = "mean_ce",
+    var_he = c("mean_ce", "var_he"),
+    cov_he = c("mean_ce", "cov_he"),
+    var_ce = c("mean_ce", "var_he", "cov_he"),
+    second_moment = c("mean_ce", "var_he", "cov_he"),
+    cov_fold_ge = "cov_fold_ge",
+    mean_ge = "mean_ge",
+    var_ge = c("mean_ge", "var_ge"),
+    cov_ce_ge = c("mean_ce", "mean_ge", "cov_ce_ge"),
+    cor_ce_ge = c(
+      "mean_ce", "mean_ge", "var_he", "cov_he", "var_ge", "cov_ce_ge"
+    ),
+    bias = c("mean_ce", "mean_ge"),
+    mse = c("mean_ce", "mean_ge", "var_he", "cov_he", "var_ge", "cov_ce_ge")
+  ),
+  holdout = list(
+    mean_he = "mean_ge",
+    var_he = c("mean_ge", "var_he"),
+    mean_ge = "mean_ge",
+    var_ge = c("mean_ge", "var_ge"),
+    cor_he_ge = c("mean_ge", "var_ge"),
+    cor_theory = c("mean_ge", "var_ge"),
+    mse = c("mean_ge", "var_ge")
+  ),
+  curve = list(mean_ge = "mean_ge")
+)
+
+#' Add up a recipe, giving `NA` if an ingredient was not computed
+#'
+#' @param recipe List made by `recipe()`.
+#' @param values Numeric vector, named by the ingredients' keys.
+#' @noRd
+recipe_value <- function(recipe, values) {
+  sum(recipe$weights * values[ingredient_keys(recipe$ingredients)])
+}
+
+#' @inheritParams recipe
+#' @noRd
+ingredient_keys <- function(ingredients) {
+  vapply(ingredients, `[[`, "", "key", USE.NAMES = FALSE)
+}
+
+#' Report as 0 whatever is within rounding of it
+#'
+#' @param x Numeric vector of variances.
+#' @noRd
+floor_variance <- function(x) {
+  replace(x, which(x < 1e-12), 0)
+}
+
+#' A correlation, or `NA` if either side is constant
+#'
+#' @param covariance,var_x,var_y Numeric vectors.
+#' @noRd
+exact_correlation <- function(covariance, var_x, var_y) {
+  scale <- sqrt(var_x * var_y)
+  pmax(-1, pmin(1, covariance / replace(scale, which(scale == 0), NA)))
+}
+
+#' All columns of `cv_moments()`, with `NA` for those that lack an ingredient
+#'
+#' @inheritParams fold_layout
+#' @param recipes List made by `cv_recipes()`.
+#' @inheritParams recipe_value
+#' @noRd
+cv_columns <- function(n, folds, recipes, values) {
+  part <- lapply(recipes, recipe_value, values)
+  fold_mean <- values[ingredient_keys(recipes$mean_ce$ingredients)]
+  test_noise <- fold_mean * (1 - fold_mean) / fold_layout(n, folds)$size
+  var_he <- floor_variance(
+    sum(recipes$mean_ce$weights * test_noise) + part$var_he
+  )
+  var_ce <- floor_variance((var_he + (folds - 1) * part$cov_he) / folds)
+  var_ge <- floor_variance(part$var_ge)
+  bias <- part$mean_ce - part$mean_ge
+  c(
+    mean_ce = part$mean_ce, var_he = var_he, cov_he = part$cov_he,
+    var_ce = var_ce, second_moment = part$mean_ce^2 + var_ce,
+    cov_fold_ge = part$cov_fold_ge, mean_ge = part$mean_ge, var_ge = var_ge,
+    cov_ce_ge = part$cov_ce_ge,
+    cor_ce_ge = exact_correlation(part$cov_ce_ge, var_ce, var_ge),
+    bias = bias,
+    mse = floor_variance(var_ce + var_ge - 2 * part$cov_ce_ge + bias^2)
+  )
+}
+
+#' All columns of `holdout_moments()`, from the moments of the true error
+#'
+#' Given the model, independent test rows make the holdout error binomial.
+#'
+#' @param mean_ge,var_ge Numeric vectors.
+#' @param n_test Whole number of test rows.
+#' @noRd
+holdout_from_truth <- function(mean_ge, var_ge, n_test) {
+  row_variance <- mean_ge * (1 - mean_ge)
+  # With one test row the sum is known even if `var_ge` is not.
+  carried <- if (n_test == 1) 0 else var_ge * (1 - 1 / n_test)
+  var_he <- pmax(0, row_variance / n_test + carried)
+  correlation <- exact_correlation(var_ge, var_he, pmax(0, var_ge))
+  list(
+    mean_he = mean_ge, var_he = var_he, mean_ge = mean_ge, var_ge = var_ge,
+    cor_he_ge = correlation, cor_theory = correlation,
+    mse = pmax(0, (row_variance - var_ge) / n_test)
+  )
+}
+
+#' @inheritParams holdout_from_truth
+#' @inheritParams cv_columns
+#' @noRd
+holdout_columns <- function(n_test, recipes, values) {
+  columns <- unlist(holdout_from_truth(
+    recipe_value(recipes$mean_ge, values),
+    floor_variance(recipe_value(recipes$var_ge, values)), n_test
+  ))
+  variances <- c("var_he", "mse")
+  replace(columns, variances, floor_variance(columns[variances]))
+}
+
+#' All columns of one setting of a design
+#'
+#' @inheritParams design_recipes
+#' @param setting Whole number: the setting's position.
+#' @inheritParams cv_columns
+#' @noRd
+setting_columns <- function(design, setting, recipes, values) {
+  switch(design$verb,
+    cv = cv_columns(design$n, design$folds[[setting]], recipes, values),
+    holdout = holdout_columns(design$n_test[[setting]], recipes, values),
+    curve = c(mean_ge = recipe_value(recipes$mean_ge, values))
+  )
+}

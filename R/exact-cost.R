@@ -1,0 +1,212 @@
+# What an ingredient costs by each route, judged from sizes alone. A step is
+# about a nanosecond of one core; bench/exact.R shows how well that holds.
+
+exact_budget <- list(
+  auto_steps = 2e9, # for all settings together
+  exact_steps = 1e11, # for each setting
+  bytes = 7e8,
+  paired_terms = 5000
+)
+
+#' Describe a cost
+#'
+#' @param steps Number of steps for this ingredient alone.
+#' @param setup Number of steps that also serve every smaller ingredient.
+#' @param bytes,thread_bytes Numbers: memory in common, and for each thread.
+#' @noRd
+exact_cost <- function(steps, setup = 0, bytes = 0, thread_bytes = 0) {
+  if (!isTRUE(bytes + thread_bytes <= exact_budget$bytes)) {
+    steps <- Inf
+  }
+  c(steps = steps, setup = setup, bytes = bytes, thread_bytes = thread_bytes)
+}
+
+#' The number of terms in the vote of a histogram or a random tree
+#'
+#' @param table List made by `exact_table()`.
+#' @noRd
+term_count <- function(table) {
+  levels <- table$levels
+  branches <- prod(levels + 1) * sum(levels / (levels + 1))
+  nrow(table$mass) + (table$learner$kind == "random_tree") * branches
+}
+
+#' @inheritParams term_count
+#' @param rows Whole number of training rows.
+#' @noRd
+closed_mean_cost <- function(table, rows) {
+  levels <- table$levels
+  cells <- nrow(table$mass)
+  attributes <- length(levels)
+  switch(table$learner$kind,
+    histogram = exact_cost(
+      150 * cells + 5 * rows + 100 * sqrt(rows * cells),
+      bytes = 48 * cells, thread_bytes = 8 * rows
+    ),
+    random_tree = exact_cost(
+      150 * term_count(table) + 100 * sqrt(rows * cells) +
+        5 * min(rows * 2^attributes, 40 * term_count(table) + rows) *
+          max(levels),
+      bytes = 48 * cells + 16 * prod(levels + 1), thread_bytes = 8 * rows
+    ),
+    knn = {
+      k <- min(table$learner$settings$k, rows)
+      exact_cost(
+        cells * min(attributes + 1, 6) * (300 + 2 * k^2),
+        setup = 3 * cells * attributes^2,
+        bytes = 16 * cells * (attributes + 4), thread_bytes = 48 * rows
+      )
+    },
+    naive_bayes = naive_bayes_cost(table, rows)
+  )
+}
+
+#' @inheritParams closed_mean_cost
+#' @noRd
+naive_bayes_cost <- function(table, rows) {
+  attributes <- length(table$levels)
+  cells <- nrow(table$mass)
+  tuples <- (rows + 1)^attributes
+  atoms <- choose(rows + attributes + 1, attributes + 1)
+  thread_bytes <- 16 * (tuples + atoms)
+  if (thread_bytes > exact_budget$bytes) {
+    return(exact_cost(Inf))
+  }
+  # A class of m rows keeps a box of counts some 7 sqrt(m) wide.
+  boxes <- sum(vapply(table$class_mass, function(share) {
+    m <- seq_len(min(rows, rows * share + 3 * sqrt(rows) + 5))
+    sum(pmin(m + 1, 7 * sqrt(m))^attributes + 30)
+  }, 0))
+  exact_cost(
+    cells * boxes / factorial(attributes),
+    setup = 60 * tuples + cells * (boxes * (2 + 2^attributes / 3) + 20 * cells),
+    bytes = 4 * tuples + 64 * cells, thread_bytes = thread_bytes
+  )
+}
+
+#' The terms and frequencies in the vote of a model of each size
+#'
+#' @inheritParams term_count
+#' @param rows Increasing integer vector.
+#' @param call Environment or call to blame.
+#' @return Matrix with a row named for each size, or `NULL` if second moments
+#'   have no closed form within reach.
+#' @noRd
+spectrum_sizes <- function(table, rows, call) {
+  paired <- table$learner$kind %in% c("histogram", "random_tree") &&
+    ncol(table$mass) == 2 && term_count(table) <= exact_budget$paired_terms
+  if (!paired || length(rows) == 0) {
+    return(NULL)
+  }
+  sizes <- with_c_errors(
+    .Call(ffi_spectrum_sizes, c(table, list(rows = rows, threads = 1L))), call
+  )
+  dimnames(sizes) <- list(rows, c("terms", "frequencies"))
+  sizes
+}
+
+#' @param pair List made by `pair_ingredient()`.
+#' @param spectra Matrix made by `spectrum_sizes()`, or `NULL`.
+#' @noRd
+closed_pair_cost <- function(pair, spectra) {
+  if (is.null(spectra)) {
+    return(exact_cost(Inf))
+  }
+  size <- spectra[as.character(pair$rows), ]
+  terms <- prod(size[, "terms"])
+  points <- prod(size[, "frequencies"]) / 2
+  # However wide the axes, about this many points of a pair are not faint.
+  bright <- if (pair$shared > 0) min(points, 4000 * terms) else 0
+  steps <- 500 * terms + 5 * points + 2 * log2(pair$shared + 1) * bright
+  symmetric <- pair$rows[[1]] == pair$rows[[2]] &&
+    pair$crossed[[1]] == pair$crossed[[2]]
+  exact_cost(if (symmetric) steps / 2 else steps)
+}
+
+#' The steps to fit one count table and predict every cell
+#'
+#' @inheritParams closed_mean_cost
+#' @noRd
+fit_steps <- function(table, rows) {
+  attributes <- length(table$levels)
+  classes <- ncol(table$mass)
+  per_cell <- switch(table$learner$kind,
+    histogram = 5 * classes,
+    naive_bayes = 5 * classes * (attributes + 1),
+    knn = 50 * classes + 5 * min(rows, table$occupied) +
+      5 * min(table$learner$settings$k, rows)^(min(classes, 4) - 1),
+    random_tree = 5 * factorial(attributes) * (classes + max(table$levels))
+  )
+  100 + 3 * rows * (attributes + 1) + 3 * classes * sum(table$levels) +
+    table$occupied * per_cell
+}
+
+#' @param ingredient List that describes a mean or a pair.
+#' @inheritParams term_count
+#' @noRd
+enumeration_cost <- function(ingredient, table) {
+  outcomes <- table$outcomes
+  tables <- function(rows) choose(rows + outcomes - 1, rows)
+  tables_below <- function(rows) choose(rows + outcomes - 1, rows - 1)
+  single <- ingredient$kind == "mean" || ingredient$one_fit
+  rows <- if (single) ingredient$rows[[1]] else ingredient$rows
+  width <- if (single) 2 else ifelse(ingredient$crossed == 1, outcomes, 1)
+  fits <- tables(rows) * vapply(rows, fit_steps, 0, table = table)
+  exact_cost(
+    sum(fits + tables_below(rows) * (outcomes * (2 + width) + 5) + 50 * rows),
+    bytes = 32 * max(tables(rows) * pmax(width, 2)) +
+      100 * length(table$mass),
+    thread_bytes = 100 * max(rows) + 24 * length(table$mass)
+  )
+}
+
+#' Give each ingredient its cheaper route, and the cost of that
+#'
+#' @param ingredients List of ingredients.
+#' @inheritParams spectrum_sizes
+#' @param routes Character vector: those allowed of "closed" and "enumeration".
+#' @noRd
+price_ingredients <- function(ingredients, table, routes, call) {
+  table$class_mass <- colSums(table$mass)
+  table$outcomes <- sum(table$mass > 0)
+  table$occupied <- sum(rowSums(table$mass) > 0)
+  pairs <- Filter(function(x) x$kind == "pair", ingredients)
+  spectra <- spectrum_sizes(table, ingredient_rows(pairs), call)
+  lapply(ingredients, function(ingredient) {
+    closed <- if (ingredient$kind == "pair") {
+      closed_pair_cost(ingredient, spectra)
+    } else if (ncol(table$mass) == 2) {
+      closed_mean_cost(table, ingredient$rows)
+    } else {
+      exact_cost(Inf)
+    }
+    costs <- list(
+      closed = closed, enumeration = enumeration_cost(ingredient, table)
+    )[routes]
+    best <- which.min(vapply(costs, function(x) sum(x[c("steps", "setup")]), 0))
+    c(ingredient, list(route = routes[[best]], cost = costs[[best]]))
+  })
+}
+
+#' The steps to compute some ingredients together
+#'
+#' @param ingredients List of priced ingredients.
+#' @noRd
+total_steps <- function(ingredients) {
+  sum(cost_part(ingredients, "steps")) + max(0, cost_part(ingredients, "setup"))
+}
+
+#' @inheritParams total_steps
+#' @param part String: an argument of `exact_cost()`.
+#' @noRd
+cost_part <- function(ingredients, part) {
+  vapply(ingredients, function(ingredient) ingredient$cost[[part]], 0)
+}
+
+#' The sizes of the models in some ingredients, in increasing order
+#'
+#' @inheritParams price_ingredients
+#' @noRd
+ingredient_rows <- function(ingredients) {
+  sort(unique(as.integer(unlist(lapply(ingredients, `[[`, "rows")))))
+}

@@ -1,0 +1,90 @@
+#include "count_tables.h"
+
+/* Steps of work in one task, which makes finding its first table cheap by comparison. */
+#define TASK_WORK 200000
+
+CountTables count_tables_create(int outcomes, int most_rows, Arena *arena, Team *team) {
+  const size_t stride = (size_t)most_rows + 2;
+  int *ways = ARENA_NEW(arena, int, (size_t)outcomes *stride);
+  for (size_t at = 0; at < (size_t)outcomes * stride; at++) {
+    if (at % stride != 0) {
+      ways[at] = at < stride ? 1 : ways[at - 1] + ways[at - stride];
+    }
+  }
+  int **total = ARENA_NEW(arena, int *, team->threads);
+  int **larger = ARENA_NEW(arena, int *, team->threads);
+  for (int thread = 0; thread < team->threads; thread++) {
+    total[thread] = ARENA_NEW(arena, int, outcomes);
+    larger[thread] = ARENA_NEW(arena, int, outcomes);
+  }
+  return (CountTables){outcomes, stride, ways, team, total, larger};
+}
+
+static int ways(const CountTables *tables, int outcomes, int fewer_than) {
+  return tables->ways[(size_t)outcomes * tables->stride + (size_t)fewer_than];
+}
+
+int count_tables_of_size(const CountTables *tables, int rows) {
+  return ways(tables, tables->outcomes - 1, rows + 1);
+}
+
+static void find_table(const CountTables *tables, int rows, int number, int *total) {
+  total[tables->outcomes - 1] = rows;
+  for (int j = tables->outcomes - 1; j > 0; j--) {
+    while (ways(tables, j, rows) > number) {
+      rows--;
+    }
+    total[j - 1] = rows;
+    number -= ways(tables, j, rows);
+  }
+}
+
+/* There must be a next table. */
+static void next_table(int *total) {
+  int j = 0;
+  for (; total[j] == total[j + 1]; j++) {
+    total[j] = 0;
+  }
+  total[j]++;
+}
+
+static void find_larger(const CountTables *tables, int number, const int *total, int *larger) {
+  larger[tables->outcomes - 1] = number;
+  for (int j = tables->outcomes - 2; j >= 0; j--) {
+    larger[j] = larger[j + 1] + ways(tables, j, total[j] + 1);
+  }
+}
+
+typedef struct {
+  const CountTables *tables;
+  int rows;
+  int64_t work;
+  int64_t run; /* tables in one task */
+  TableVisitor visitor;
+  void *context;
+} Tour;
+
+static void visit_run(void *context, int thread, int64_t task) {
+  const Tour *tour = context;
+  const CountTables *tables = tour->tables;
+  const int count = count_tables_of_size(tables, tour->rows);
+  const int first = (int)(task * tour->run);
+  const int end = first + tour->run < count ? (int)(first + tour->run) : count;
+  int *total = tables->total[thread];
+  find_table(tables, tour->rows, first, total);
+  for (int number = first; number < end; number++) {
+    if (number > first) {
+      next_table(total);
+    }
+    find_larger(tables, number, total, tables->larger[thread]);
+    tour->visitor(tour->context, thread, (CountTable){number, total, tables->larger[thread]});
+  }
+  watch_stop(&tables->team->watch[thread], (end - first) * tour->work);
+}
+
+void count_tables_visit(const CountTables *tables, int rows, int64_t work, TableVisitor visitor,
+                        void *context) {
+  Tour tour = {tables, rows, work, 1 + TASK_WORK / work, visitor, context};
+  const int64_t tasks = (count_tables_of_size(tables, rows) + tour.run - 1) / tour.run;
+  team_run(tables->team, tasks, visit_run, &tour);
+}

@@ -1,0 +1,74 @@
+#ifndef CVMOMENTS_EXACT_H
+#define CVMOMENTS_EXACT_H
+
+#include "../learners/learner.h"
+
+/* Everything here is about agreement: 1 - 2 * loss, which for two classes coded -1 and +1 is the
+ * label times the vote. R turns its first and second moments into the columns of a result. */
+
+/* A probability that is lost in rounding beside 1. */
+#define NEGLIGIBLE 1e-17
+
+/* The probability of a set of cells together with each of two classes. */
+typedef struct {
+  double minus; /* the first class */
+  double plus;
+} Mass;
+
+/* A two-class population, and the means to work on it. */
+typedef struct {
+  int attributes;
+  const int *levels;
+  int cells;
+  const Mass *mass; /* one a cell, the first attribute varying fastest */
+  double tie;       /* the expected vote in a tie: -1, 0 or +1 */
+  Arena *arena;
+  Team *team;
+} Problem;
+
+/* The numbers of training rows at which a mean is wanted, increasing and at least 1. */
+typedef struct {
+  int count;
+  const int *rows;
+} Sizes;
+
+/* Two models, each scored on one row. */
+typedef struct {
+  int rows[2];     /* that train each */
+  int shared;      /* that train both */
+  bool crossed[2]; /* this model's test row is one that trains the other; if not, it is fresh */
+  bool one_fit;    /* the two are one model, and so one draw of a randomised learner */
+} Pairing;
+
+/* Rows that train one model and have no part in the other, even as its test row. */
+static inline int pairing_own_rows(const Pairing *pairing, int side) {
+  return pairing->rows[side] - pairing->shared - pairing->crossed[1 - side];
+}
+
+static inline double mass_total(Mass mass) {
+  return mass.minus + mass.plus;
+}
+
+/* The agreement that a vote of +1 on the set earns. */
+static inline double mass_margin(Mass mass) {
+  return mass.plus - mass.minus;
+}
+
+/* What is left of a set without a part of it. Rounding must not make that negative. */
+static inline Mass mass_without(Mass whole, Mass part) {
+  return (Mass){whole.minus > part.minus ? whole.minus - part.minus : 0,
+                whole.plus > part.plus ? whole.plus - part.plus : 0};
+}
+
+/* The chance of the second class within the set, or 0 if the set never occurs. */
+static inline double mass_share(Mass mass) {
+  return mass.plus > 0 ? mass.plus / mass_total(mass) : 0;
+}
+
+/* Each writes the expected agreement at every size. Majority is a histogram of one cell. */
+void histogram_means(const Problem *problem, Sizes sizes, double *mean);
+void random_tree_means(const Problem *problem, Sizes sizes, double *mean);
+void knn_means(const Problem *problem, int k, Sizes sizes, double *mean);
+void naive_bayes_means(const Problem *problem, double laplace, Sizes sizes, double *mean);
+
+#endif

@@ -1,0 +1,48 @@
+#ifndef CVMOMENTS_MATCHES_H
+#define CVMOMENTS_MATCHES_H
+
+#include "binomial.h"
+#include "exact.h"
+
+/* Naive Bayes sees a class's rows through their match counts: for each attribute, how many share
+ * the test cell's value. A tuple of counts is numbered with one digit an attribute. */
+
+/* The distinct products of the smoothed counts, in increasing order. */
+typedef struct {
+  int attributes;
+  int base;        /* of a tuple's digits: the most rows, plus one */
+  const int *rank; /* of each tuple's product */
+  int count;
+  const double *product;
+} Products;
+
+/* One value of a product, and its chance. */
+typedef struct {
+  double product;
+  double chance;
+} Atom;
+
+/* The joint law of the match counts, grown one row at a time. One thread's workspace. */
+typedef struct Matches Matches;
+
+/* A count with `laplace` added to it `times` times, on a scale that cannot overflow. */
+static inline double smoothed(int count, int times, double laplace) {
+  return count / (1 + laplace) + times * (laplace / (1 + laplace));
+}
+
+/* There is at least one attribute, and the number of tuples fits an int. */
+Products products_create(const Problem *problem, int most_rows, double laplace);
+
+Matches *matches_create(const Problem *problem, const Products *products, Watch *watch);
+
+/* Begins with no rows, for one test cell and one class. */
+void matches_start(Matches *matches, int cell, bool plus);
+
+/* Drops counts that are less than `cutoff` times as likely as their mode. */
+void matches_add_row(Matches *matches, double cutoff);
+
+/* Writes the law of the product in increasing order, and returns its length, which is at most
+ * C(rows + attributes, attributes). */
+int matches_product_law(Matches *matches, Atom *law);
+
+#endif

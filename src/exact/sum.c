@@ -1,0 +1,59 @@
+#include "sum.h"
+
+#define MAX_PARTS 1024
+
+/* Kahan's compensated sum. Symmetric tables give millions of equal summands, whose rounding errors
+ * would otherwise all lean one way. */
+typedef struct {
+  double total;
+  double lost;
+} Sum;
+
+static void sum_add(Sum *sum, double value) {
+  const double corrected = value - sum->lost;
+  const double total = sum->total + corrected;
+  sum->lost = (total - sum->total) - corrected;
+  sum->total = total;
+}
+
+typedef struct {
+  Team *team;
+  int64_t count;
+  int64_t parts;
+  Summand summand;
+  void *context;
+  double *subtotal;
+} Split;
+
+static void sum_part(void *context, int thread, int64_t part) {
+  const Split *split = context;
+  Watch *watch = &split->team->watch[thread];
+  const int64_t end = split->count * (part + 1) / split->parts;
+  Sum sum = {0, 0};
+  for (int64_t index = split->count * part / split->parts; index < end; index++) {
+    if (watch_stop(watch, 100)) {
+      return;
+    }
+    sum_add(&sum, split->summand(split->context, thread, index));
+  }
+  split->subtotal[part] = sum.total;
+}
+
+double sum_on_team(Team *team, Arena *arena, int64_t count, Summand summand, void *context) {
+  const int64_t parts = count < MAX_PARTS ? count : MAX_PARTS;
+  Split split = {team, count, parts, summand, context, ARENA_NEW(arena, double, parts)};
+  team_run(team, parts, sum_part, &split);
+  Sum sum = {0, 0};
+  for (int64_t part = 0; part < parts; part++) {
+    sum_add(&sum, split.subtotal[part]);
+  }
+  return sum.total;
+}
+
+double **scratch_by_thread(const Team *team, Arena *arena, size_t length) {
+  double **scratch = ARENA_NEW(arena, double *, team->threads);
+  for (int thread = 0; thread < team->threads; thread++) {
+    scratch[thread] = ARENA_NEW(arena, double, length);
+  }
+  return scratch;
+}

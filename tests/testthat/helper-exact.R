@@ -1,0 +1,54 @@
+exact_cv_columns <- c(
+  "mean_ce", "var_he", "cov_he", "var_ce", "second_moment", "cov_fold_ge",
+  "mean_ge", "var_ge", "cov_ce_ge", "cor_ce_ge", "bias", "mse"
+)
+exact_mean_columns <- c("mean_ce", "mean_ge", "bias")
+
+# The public verbs take the cheaper route, so a test of one route asks for it.
+by_route <- function(route, p, learner, n, folds, ...,
+                     statistics = exact_cv_columns, threads = 1) {
+  plan <- plan_exact(
+    list(kind = "table", p = p / sum(p)),
+    list(kind = learner, settings = list(...), label = learner),
+    list(verb = "cv", n = n, folds = folds, repeats = 1, stratify = FALSE),
+    statistics, "exact", NULL, route
+  )
+  do.call(rbind, lapply(run_exact(plan, threads, NULL), `[`, statistics))
+}
+
+closed_form_columns <- function(kind) {
+  if (kind %in% c("knn", "naive_bayes")) {
+    exact_mean_columns
+  } else {
+    exact_cv_columns
+  }
+}
+
+exact_reference <- function(file) {
+  rows <- utils::read.csv(testthat::test_path("reference", file))
+  numbers <- function(text) as.numeric(strsplit(text, " ")[[1]])
+  lapply(split(rows, seq_len(nrow(rows))), function(row) {
+    values <- unlist(row[intersect(exact_cv_columns, names(row))])
+    list(
+      p = array(numbers(row$weights), numbers(row$dim)),
+      kind = row$learner, param = row$param, ties = row$ties, n = row$n,
+      folds = row$folds, values = values[!is.na(values)]
+    )
+  })
+}
+
+# Empty cells, and classes as lopsided as 1 to 6.
+rough_table <- function(extents) {
+  p <- array(stats::rexp(prod(extents)), extents)
+  p[sample(length(p), length(p) %/% 5)] <- 0
+  classes <- extents[[length(extents)]]
+  p * rep(stats::runif(classes, 1, 6), each = length(p) / classes)
+}
+
+expect_within <- function(actual, expected, bound, label = NULL) {
+  actual <- as.vector(actual)
+  expected <- as.vector(expected)
+  testthat::expect_identical(is.na(actual), is.na(expected), label = label)
+  gap <- max(abs(actual - expected), na.rm = TRUE)
+  testthat::expect_lt(gap, bound, label = label)
+}
