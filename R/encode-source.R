@@ -179,7 +179,8 @@ as_column <- function(x, name, source, call) {
     kind <- if (is.matrix(x)) "matrix" else class(x)[[1]]
     raise_error(
       c(
-        "Column {.var {name}} of {.arg {source$arg}} cannot be a {.cls {kind}}.",
+        "Column {.var {name}} of {.arg {source$arg}} cannot be a
+         {.cls {kind}}.",
         i = "Use a vector of numbers, text, logicals, dates or times, or a
              factor."
       ),

@@ -142,10 +142,11 @@ check_magnitudes <- function(dataset, learner_label, call = caller_env()) {
 #' @param call Environment or call to blame.
 #' @noRd
 check_blueprint <- function(blueprint, call) {
-  intact <- is.list(blueprint) && is.environment(blueprint$env) &&
-    is.list(blueprint$terms) && is.list(blueprint$columns) &&
-    identical(names(blueprint$terms), names(blueprint$columns)) &&
-    all(as.logical(Map(describes_column, blueprint$terms, blueprint$columns)))
+  parts <- if (is.list(blueprint)) blueprint[c("terms", "columns", "env")]
+  types <- unname(vapply(parts, typeof, character(1)))
+  intact <- identical(types, c("list", "list", "environment")) &&
+    identical(names(parts$terms), names(parts$columns)) &&
+    all(as.logical(Map(describes_column, parts$terms, parts$columns)))
   if (!intact) {
     raise_altered("its description of the columns is not valid", call)
   }

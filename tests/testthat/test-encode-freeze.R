@@ -30,7 +30,8 @@ test_that("local functions and constants are kept, and local data are not", {
 test_that("a global function is found at prediction", {
   rlang::local_bindings(halve = function(x) x / 2, .env = globalenv())
   formula <- stats::as.formula("y ~ halve(x)", globalenv())
-  expect_identical(values_for(encode_data(formula, small)$blueprint, x = 9), 4.5)
+  blueprint <- encode_data(formula, small)$blueprint
+  expect_identical(values_for(blueprint, x = 9), 4.5)
 })
 
 test_that("scale() keeps its training centre and scale", {
@@ -55,7 +56,7 @@ test_that("a term that depends on other rows fits, but does not predict", {
   )
   for (formula in formulas) {
     blueprint <- encode_data(formula, small)$blueprint
-    expect_data_error(encode_new_data(blueprint, small), "depends on other rows")
+    expect_data_error(encode_new_data(blueprint, small), "on other rows")
   }
   blueprint <- encode_data(y ~ cut(x, c(0, 2, 9)) + factor(x), small)$blueprint
   new <- encode_new_data(blueprint, data.frame(x = 3))
