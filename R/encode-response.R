@@ -38,14 +38,18 @@ read_response <- function(expr, source, allow_constant, call) {
 #' @noRd
 numeric_classes <- function(x, name, call) {
   known <- as.double(x[!is.na(x)])
-  values <- sort(unique(known))
   most <- min(max_numeric_classes, max(5, length(known) / 2))
+  # The first rows show most continuous responses without a pass over the rest.
+  values <- unique(known[seq_len(min(length(known), 1000))])
+  if (length(values) <= most) {
+    values <- sort(unique(known))
+  }
   whole <- all(is.finite(values) & values == round(values))
   if (column_type(x) != "numeric" || !whole || length(values) > most) {
     raise_error(
       c(
         "The response {.var {name}} in {.arg formula} must hold classes, but it
-         looks continuous, with {length(values)} distinct value{?s}.",
+         looks continuous.",
         i = "Use {.fn factor} if each value is a class, or {.fn cut} to make
              classes."
       ),

@@ -7,8 +7,9 @@
 #' @noRd
 as_utf8 <- function(x) {
   x <- as.character(x)
-  wide <- which(grepl("[^\001-\177]", x, perl = TRUE, useBytes = TRUE))
-  if (length(wide) == 0) {
+  # R refuses to mark ASCII, which finds the rest faster than a pattern does.
+  wide <- Encoding(`Encoding<-`(x, "bytes")) == "bytes"
+  if (!any(wide)) {
     return(x)
   }
   text <- x[wide]

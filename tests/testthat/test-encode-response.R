@@ -55,7 +55,8 @@ test_that("a training fold may hold one of the classes that are declared", {
 
 test_that("a continuous response is refused", {
   responses <- list(
-    c(0.5, 1), c(0, Inf), 1:10, rep(1:21, 10), as.Date("2001-02-03") + 0:1
+    c(0.5, 1), c(0, Inf), 1:10, rep(1:21, 10), as.Date("2001-02-03") + 0:1,
+    c(rep(0:1, 1000), 0.5)
   )
   for (y in responses) {
     expect_data_error(response_of(y), "`y`.*looks continuous.*factor")
