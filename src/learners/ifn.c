@@ -10,8 +10,7 @@ typedef struct {
   GainTest test;
   Layer layer;
   Cutter *cutter;
-  Candidate best;
-  Candidate trial;
+  Cuts cuts;
   bool *used;         /* one an attribute */
   Information *score; /* of each nominal attribute in this layer */
 } Network;
@@ -33,11 +32,6 @@ static void prepare(Learner *learner, Arena *arena) {
   learner->shared = information_table(arena, learner->max_rows);
 }
 
-static Candidate candidate_create(Arena *arena, int max_rows) {
-  return (Candidate){.significant = ARENA_NEW(arena, bool, max_rows),
-                     .cut = ARENA_NEW(arena, int, max_rows)};
-}
-
 static void *create(const Learner *learner, Arena *arena, Watch *watch) {
   Network *model = ARENA_NEW(arena, Network, 1);
   const Dataset *data = learner->data;
@@ -50,8 +44,7 @@ static void *create(const Learner *learner, Arena *arena, Watch *watch) {
                          .cell_of = ARENA_NEW(arena, int, rows),
                          .node_of = ARENA_NEW(arena, int, rows)};
   model->cutter = cutter_create(arena, &model->partition, &model->layer, &model->test, rows);
-  model->best = candidate_create(arena, rows);
-  model->trial = candidate_create(arena, rows);
+  model->cuts = (Cuts){0, ARENA_NEW(arena, int, rows), ARENA_NEW(arena, bool, rows)};
   model->used = ARENA_NEW(arena, bool, data->attributes);
   model->score = ARENA_NEW(arena, Information, data->attributes);
   return model;
@@ -103,69 +96,65 @@ static void open_layer(Network *model, int first) {
   }
 }
 
-/* Leaves the winner in `best`, and says whether there is one. */
-static bool choose_attribute(Network *model) {
-  Candidate *trial = &model->trial;
-  model->best.score = 0;
+/* TREE_NONE if nothing scores. */
+static int best_attribute(Network *model) {
+  int best = TREE_NONE;
+  Information best_score = 0;
   for (int j = 0; j < model->tree.data->attributes && model->layer.nodes > 0; j++) {
-    trial->attribute = j;
-    trial->score = model->score[j];
-    trial->cuts = 0;
-    if (!model->used[j] && model->partition.ranked[j] != NULL) {
-      if (watch_stop(model->tree.watch, 2 * (int64_t)model->tree.node[0].rows)) {
-        return false;
-      }
-      memset(trial->significant, 0, (size_t)model->layer.nodes * sizeof(bool));
-      cutter_run(model->cutter, trial);
+    if (watch_stop(model->tree.watch, 2 * (int64_t)model->tree.node[0].rows)) {
+      return TREE_NONE;
     }
-    if (trial->score > model->best.score) {
-      const Candidate beaten = model->best;
-      model->best = *trial;
-      *trial = beaten;
+    const bool to_cut = !model->used[j] && model->partition.ranked[j] != NULL;
+    const Information score = to_cut ? cutter_run(model->cutter, j, NULL) : model->score[j];
+    if (score > best_score) {
+      best = j;
+      best_score = score;
     }
   }
-  return model->best.score > 0 && !model->tree.watch->stopped;
+  return best;
 }
 
-static int interval_of(const Candidate *chosen, int code) {
+static int interval_of(const Cuts *cuts, int code) {
   int low = 0;
-  for (int left = chosen->cuts + 1; left > 1; left -= left / 2) {
-    low += chosen->cut[low + left / 2 - 1] <= code ? left / 2 : 0;
+  for (int left = cuts->count + 1; left > 1; left -= left / 2) {
+    low += cuts->code[low + left / 2 - 1] <= code ? left / 2 : 0;
   }
   return low;
 }
 
-static void split_numeric(Network *model, int node) {
-  const Candidate *chosen = &model->best;
+static void split_numeric(Network *model, int node, int attribute) {
+  const Cuts *cuts = &model->cuts;
   Partition *partition = &model->partition;
-  const Attribute *numeric = &model->tree.data->attribute[chosen->attribute];
+  const Attribute *numeric = &model->tree.data->attribute[attribute];
   const TreeNode *parent = &model->tree.node[node];
   Keyed *member = partition->member + parent->first_row;
   for (int i = 0; i < parent->rows; i++) {
     const int code = numeric->code[partition->point[member[i].row]];
-    member[i].key = code == numeric->levels ? 0 : interval_of(chosen, code);
+    member[i].key = code == numeric->levels ? 0 : interval_of(cuts, code);
   }
-  partition_split(partition, node, chosen->attribute, chosen->cuts);
+  partition_split(partition, node, attribute, cuts->count);
   for (int child = parent->first_child; child < model->tree.nodes; child++) {
     const int interval = partition_key(partition, child);
-    const double lower = interval == 0 ? NAN : numeric->value[chosen->cut[interval - 1]];
-    const double upper = interval == chosen->cuts ? NAN : numeric->value[chosen->cut[interval]];
+    const double lower = interval == 0 ? NAN : numeric->value[cuts->code[interval - 1]];
+    const double upper = interval == cuts->count ? NAN : numeric->value[cuts->code[interval]];
     model->tree.node[child].branch = branch_between(lower, upper, interval == 0);
   }
 }
 
-static void split_layer(Network *model) {
-  const int attribute = model->best.attribute;
-  model->used[attribute] = true;
-  for (int k = 0; k < model->layer.nodes; k++) {
+static void split_layer(Network *model, int attribute) {
+  const bool numeric = model->partition.ranked[attribute] != NULL;
+  if (numeric) {
+    cutter_run(model->cutter, attribute, &model->cuts);
+  }
+  for (int k = 0; k < model->layer.nodes && !model->tree.watch->stopped; k++) {
     const int node = model->layer.node[k];
-    if (model->partition.ranked[attribute] == NULL) {
+    if (!numeric) {
       partition_gather(&model->partition, node);
       if (significant_gain(model, attribute) > 0) {
         partition_split_nominal(&model->partition, node, attribute);
       }
-    } else if (model->best.significant[k]) {
-      split_numeric(model, node);
+    } else if (model->cuts.significant[k]) {
+      split_numeric(model, node, attribute);
     }
   }
 }
@@ -176,9 +165,10 @@ static void fit(void *state, Rows rows, Rng rng) {
   memset(model->used, 0, (size_t)model->tree.data->attributes * sizeof(bool));
   partition_start(&model->partition, rows);
   open_layer(model, 0);
-  while (choose_attribute(model)) {
+  for (int j = best_attribute(model); j != TREE_NONE; j = best_attribute(model)) {
     const int first = model->tree.nodes;
-    split_layer(model);
+    model->used[j] = true;
+    split_layer(model, j);
     open_layer(model, first);
   }
   decision_tree_finish(&model->tree);

@@ -30,21 +30,19 @@ typedef struct {
   int *node_of; /* one a cell: its place in `node` */
 } Layer;
 
-/* What an attribute would make of a layer. */
+/* How a numeric attribute splits a layer. */
 typedef struct {
-  int attribute;
-  Information score;
+  int count;
+  int *code;         /* increasing: where each interval but the first starts */
   bool *significant; /* one a node of the layer */
-  int cuts;
-  int *cut; /* of a numeric attribute: the increasing codes at which intervals start */
-} Candidate;
+} Cuts;
 
 typedef struct Cutter Cutter;
 
 Cutter *cutter_create(Arena *arena, const Partition *partition, const Layer *layer, GainTest *test,
                       int max_rows);
 
-/* Cuts the candidate's numeric attribute, adding to its score, cuts and significant nodes. */
-void cutter_run(Cutter *cutter, Candidate *candidate);
+/* The attribute's score. The cuts are written too, unless they are NULL, which is quicker. */
+Information cutter_run(Cutter *cutter, int attribute, Cuts *cuts);
 
 #endif

@@ -1,5 +1,7 @@
 #include "ifn.h"
 
+#include <string.h>
+
 /* One of the layer's rows, in the order of the attribute being cut. */
 typedef struct {
   int cut; /* the lowest training value above this row's, as a code; equal values share it */
@@ -8,17 +10,18 @@ typedef struct {
 
 /* One node's rows within an interval, as a cut moves up through them. */
 typedef struct {
-  int rows;
   int classes;
   int low_rows;
+  int high_rows;
   Information sum; /* the gain, but for the terms in the sizes of the two sides */
   Information critical;
   Information counted; /* the gain if significant, else 0 */
 } NodeScan;
 
 typedef struct {
-  int rows;
   int low_rows;
+  int high_rows;
+  NodeScan *node;
 } CellScan;
 
 struct Cutter {
@@ -28,19 +31,31 @@ struct Cutter {
   Entry *entry;
   NodeScan *node;
   CellScan *cell;
+  int *tally;   /* one a cell, zero between scans */
+  int *present; /* the cells with rows in the interval */
   int *pending; /* the ends of the intervals still to be cut, the lowest on top */
 };
+
+/* The first entry above a cut, and the cut's summed significant gain. */
+typedef struct {
+  int entry;
+  Information score;
+} Cut;
 
 Cutter *cutter_create(Arena *arena, const Partition *partition, const Layer *layer, GainTest *test,
                       int max_rows) {
   Cutter *cutter = ARENA_NEW(arena, Cutter, 1);
-  *cutter = (Cutter){partition,
-                     layer,
-                     test,
-                     ARENA_NEW(arena, Entry, max_rows + 1),
-                     ARENA_NEW(arena, NodeScan, max_rows),
-                     ARENA_NEW(arena, CellScan, max_rows),
-                     ARENA_NEW(arena, int, max_rows + 1)};
+  *cutter = (Cutter){
+      .partition = partition,
+      .layer = layer,
+      .test = test,
+      .entry = ARENA_NEW(arena, Entry, max_rows),
+      .node = ARENA_NEW(arena, NodeScan, max_rows),
+      .cell = ARENA_NEW(arena, CellScan, max_rows),
+      .tally = ARENA_NEW(arena, int, max_rows),
+      .present = ARENA_NEW(arena, int, max_rows),
+      .pending = ARENA_NEW(arena, int, max_rows),
+  };
   return cutter;
 }
 
@@ -69,98 +84,113 @@ static int list_entries(Cutter *cutter, int attribute) {
   return first;
 }
 
-/* Puts the interval's rows on the high side. A node's sum starts at its rows log rows, which makes
- * its gain zero. */
+/* Counts the interval's rows by cell, and returns how many cells have any. */
+static int tally_cells(Cutter *cutter, int first, int end) {
+  const Entry *entry = cutter->entry;
+  int *tally = cutter->tally;
+  int *present = cutter->present;
+  int cells = 0;
+  for (int i = first; i < end; i++) {
+    present[cells] = entry[i].cell;
+    cells += tally[entry[i].cell]++ == 0;
+  }
+  return cells;
+}
+
+/* Puts the interval's rows on the high side, where each node's gain is zero. */
 static void start_scan(Cutter *cutter, int first, int end) {
-  const Information *k_log_k = cutter->partition->k_log_k;
-  const int *node_of = cutter->layer->node_of;
-  for (int i = first; i < end; i++) {
-    const int cell = cutter->entry[i].cell;
-    cutter->cell[cell] = (CellScan){0, 0};
-    cutter->node[node_of[cell]] = (NodeScan){0, 0, 0, 0, 0, 0};
+  const int cells = tally_cells(cutter, first, end);
+  const int *present = cutter->present;
+  for (int k = 0; k < cells; k++) {
+    NodeScan *node = &cutter->node[cutter->layer->node_of[present[k]]];
+    *node = (NodeScan){0, 0, 0, 0, 0, 0};
+    cutter->cell[present[k]] = (CellScan){0, cutter->tally[present[k]], node};
+    cutter->tally[present[k]] = 0;
   }
-  for (int i = first; i < end; i++) {
-    const int cell = cutter->entry[i].cell;
-    NodeScan *node = &cutter->node[node_of[cell]];
-    node->rows++;
-    node->classes += cutter->cell[cell].rows++ == 0;
+  for (int k = 0; k < cells; k++) {
+    const CellScan *cell = &cutter->cell[present[k]];
+    cell->node->high_rows += cell->high_rows;
+    cell->node->classes++;
   }
-  for (int i = first; i < end; i++) {
-    NodeScan *node = &cutter->node[node_of[cutter->entry[i].cell]];
-    if (node->sum == 0) {
-      node->sum = k_log_k[node->rows];
-      node->critical = gain_test_critical(cutter->test, node->classes - 1);
-    }
+  for (int k = 0; k < cells; k++) {
+    NodeScan *node = cutter->cell[present[k]].node;
+    node->sum = cutter->partition->k_log_k[node->high_rows];
+    node->critical = gain_test_critical(cutter->test, node->classes - 1);
   }
 }
 
 /* Moves a row to the low side, and returns the change in the summed significant gain. */
-static inline Information move_low(Cutter *cutter, int entry) {
-  const Information *k_log_k = cutter->partition->k_log_k;
-  const int in_cell = cutter->entry[entry].cell;
-  CellScan *cell = &cutter->cell[in_cell];
-  NodeScan *node = &cutter->node[cutter->layer->node_of[in_cell]];
-  const int low = cell->low_rows++;
-  const int high = cell->rows - low;
-  node->sum += (k_log_k[low + 1] - k_log_k[low]) - (k_log_k[high] - k_log_k[high - 1]);
-  node->low_rows++;
-  const Information gain =
-      node->sum - k_log_k[node->low_rows] - k_log_k[node->rows - node->low_rows];
+static inline Information move_low(CellScan *cell, const Information *k_log_k) {
+  NodeScan *node = cell->node;
+  const int low = ++cell->low_rows;
+  const int high = --cell->high_rows;
+  node->sum += (k_log_k[low] - k_log_k[low - 1]) - (k_log_k[high + 1] - k_log_k[high]);
+  const Information gain = node->sum - k_log_k[++node->low_rows] - k_log_k[--node->high_rows];
   const Information before = node->counted;
   node->counted = gain > node->critical ? gain : 0;
   return node->counted - before;
 }
 
-/* The first entry above the best cut, the lowest on ties, or `first` if none is significant. */
-static int best_cut(Cutter *cutter, int first, int end) {
+/* The lowest wins a tie. The score is 0 if no cut is significant. */
+static Cut best_cut(Cutter *cutter, int first, int end) {
+  const Information *k_log_k = cutter->partition->k_log_k;
   const Entry *entry = cutter->entry;
+  Cut best = {first, 0};
   if (end - first < 2 || entry[first].cut == entry[end - 1].cut) {
-    return first;
+    return best;
   }
   start_scan(cutter, first, end);
-  int best = first;
-  Information best_score = 0;
   Information score = 0;
   for (int i = first + 1; i < end; i++) {
-    score += move_low(cutter, i - 1);
-    if (score > best_score && entry[i - 1].cut != entry[i].cut) {
-      best = i;
-      best_score = score;
+    score += move_low(&cutter->cell[entry[i - 1].cell], k_log_k);
+    if (score > best.score && entry[i - 1].cut != entry[i].cut) {
+      best = (Cut){i, score};
     }
   }
   return best;
 }
 
 /* Scans again as far as the cut, to learn which nodes it is significant for. */
-static void keep_cut(Cutter *cutter, int first, int cut, int end, Candidate *candidate) {
+static void mark_significant(Cutter *cutter, int first, int cut, int end, bool *significant) {
   start_scan(cutter, first, end);
   for (int i = first; i < cut; i++) {
-    candidate->score += move_low(cutter, i);
+    move_low(&cutter->cell[cutter->entry[i].cell], cutter->partition->k_log_k);
   }
   for (int i = first; i < cut; i++) {
     const int node = cutter->layer->node_of[cutter->entry[i].cell];
-    candidate->significant[node] |= cutter->node[node].counted > 0;
+    significant[node] |= cutter->node[node].counted > 0;
   }
 }
 
 /* Lower halves are finished first, so the cuts come out in order. */
-void cutter_run(Cutter *cutter, Candidate *candidate) {
+Information cutter_run(Cutter *cutter, int attribute, Cuts *cuts) {
   const DecisionTree *tree = cutter->partition->tree;
-  int first = list_entries(cutter, candidate->attribute);
-  int waiting = 0;
+  if (cuts != NULL) {
+    cuts->count = 0;
+    memset(cuts->significant, 0, (size_t)cutter->layer->nodes * sizeof(bool));
+  }
+  Information score = 0;
+  int first = list_entries(cutter, attribute);
   int end = tree->node[0].rows;
+  int waiting = 0;
   while (!watch_stop(tree->watch, 10 * (int64_t)(end - first))) {
-    const int cut = best_cut(cutter, first, end);
-    if (cut > first) {
-      keep_cut(cutter, first, cut, end, candidate);
+    const Cut cut = best_cut(cutter, first, end);
+    score += cut.score;
+    if (cut.score > 0) {
+      if (cuts != NULL) {
+        mark_significant(cutter, first, cut.entry, end, cuts->significant);
+      }
       cutter->pending[waiting++] = end;
-      end = cut;
+      end = cut.entry;
     } else if (waiting > 0) {
-      candidate->cut[candidate->cuts++] = cutter->entry[end - 1].cut;
+      if (cuts != NULL) {
+        cuts->code[cuts->count++] = cutter->entry[end - 1].cut;
+      }
       first = end;
       end = cutter->pending[--waiting];
     } else {
-      return;
+      break;
     }
   }
+  return score;
 }

@@ -45,6 +45,10 @@ awkward_frame <- function(rows) {
   data
 }
 
+quietly <- function(expr) {
+  suppressWarnings(expr, classes = "cvmoments_warning")
+}
+
 rows_right <- function(model, data) {
   sum(predict(model, data) == data[[model$blueprint$response]])
 }

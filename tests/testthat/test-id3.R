@@ -30,7 +30,7 @@ expect_plain_id3 <- function(seed) {
   train <- data[seq_len(sample(c(3, 10, 25, 50), 1)), ]
   criterion <- sample(c("gain", "normalized"), 1)
   depth <- sample(c(2, Inf, Inf), 1)
-  tree <- id3(y ~ ., train, criterion, depth)
+  tree <- quietly(id3(y ~ ., train, criterion, depth))
   plain <- plain_id3(train[1:4], train$y, data, criterion != "gain", depth)
   expect_equal(as.character(predict(tree, data)), plain$prediction, info = seed)
   expect_equal(sort(tidy(tree)$attribute), sort(plain$splits), info = seed)

@@ -1,7 +1,3 @@
-quietly <- function(expr) {
-  suppressWarnings(expr, classes = "cvmoments_warning")
-}
-
 expect_model_properties <- function(fit, seed) {
   withr::local_seed(seed)
   data <- awkward_frame(130)
