@@ -6,7 +6,13 @@
 #' @param rows Whole number of training rows.
 #' @noRd
 mean_ingredient <- function(rows) {
-  list(kind = "mean", key = paste("mean", rows), rows = rows)
+  list(kind = "mean", key = mean_key(rows), rows = rows)
+}
+
+#' @param rows Integer vector.
+#' @noRd
+mean_key <- function(rows) {
+  paste("mean", rows)
 }
 
 #' Describe the covariance of the errors of two models

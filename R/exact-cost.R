@@ -36,7 +36,7 @@ term_count <- function(table) {
 #' @noRd
 closed_mean_cost <- function(table, rows) {
   levels <- table$levels
-  cells <- nrow(table$mass)
+  cells <- as.double(nrow(table$mass))
   attributes <- length(levels)
   switch(table$learner$kind,
     histogram = exact_cost(
@@ -54,7 +54,7 @@ closed_mean_cost <- function(table, rows) {
       exact_cost(
         cells * min(attributes + 1, 6) * (300 + 2 * k^2),
         setup = 3 * cells * attributes^2,
-        bytes = 16 * cells * (attributes + 4), thread_bytes = 48 * rows
+        bytes = 16 * cells * (attributes + 4), thread_bytes = 8 * rows + 40 * k
       )
     },
     naive_bayes = naive_bayes_cost(table, rows)
@@ -69,7 +69,9 @@ naive_bayes_cost <- function(table, rows) {
   tuples <- (rows + 1)^attributes
   atoms <- choose(rows + attributes + 1, attributes + 1)
   thread_bytes <- 16 * (tuples + atoms)
-  if (thread_bytes > exact_budget$bytes) {
+  laplace <- table$learner$settings$laplace %||% 0
+  underflows <- laplace > 0 && laplace^attributes < 1e-280
+  if (underflows || thread_bytes > exact_budget$bytes) {
     return(exact_cost(Inf))
   }
   # A class of m rows keeps a box of counts some 7 sqrt(m) wide.
@@ -78,10 +80,18 @@ naive_bayes_cost <- function(table, rows) {
     sum(pmin(m + 1, 7 * sqrt(m))^attributes + 30)
   }, 0))
   exact_cost(
-    cells * boxes / factorial(attributes),
-    setup = 60 * tuples + cells * (boxes * (2 + 2^attributes / 3) + 20 * cells),
+    2 * cells * boxes / factorial(attributes),
+    setup = 80 * tuples + cells * (boxes * (3 + 2^attributes / 3) + 20 * cells),
     bytes = 4 * tuples + 64 * cells, thread_bytes = thread_bytes
   )
+}
+
+#' Round sizes down to a few steps a doubling, so that few need pricing
+#'
+#' @param rows Integer vector.
+#' @noRd
+rough_size <- function(rows) {
+  as.integer(2^(floor(3 * log2(rows)) / 3))
 }
 
 #' The terms and frequencies in the vote of a model of each size
@@ -89,8 +99,8 @@ naive_bayes_cost <- function(table, rows) {
 #' @inheritParams term_count
 #' @param rows Increasing integer vector.
 #' @param call Environment or call to blame.
-#' @return Matrix with a row named for each size, or `NULL` if second moments
-#'   have no closed form within reach.
+#' @return Matrix with a row named for each rough size, or `NULL` if second
+#'   moments have no closed form within reach.
 #' @noRd
 spectrum_sizes <- function(table, rows, call) {
   paired <- table$learner$kind %in% c("histogram", "random_tree") &&
@@ -98,6 +108,7 @@ spectrum_sizes <- function(table, rows, call) {
   if (!paired || length(rows) == 0) {
     return(NULL)
   }
+  rows <- unique(rough_size(rows))
   sizes <- with_c_errors(
     .Call(ffi_spectrum_sizes, c(table, list(rows = rows, threads = 1L))), call
   )
@@ -112,12 +123,12 @@ closed_pair_cost <- function(pair, spectra) {
   if (is.null(spectra)) {
     return(exact_cost(Inf))
   }
-  size <- spectra[as.character(pair$rows), ]
+  size <- spectra[as.character(rough_size(pair$rows)), ]
   terms <- prod(size[, "terms"])
   points <- prod(size[, "frequencies"]) / 2
   # However wide the axes, about this many points of a pair are not faint.
   bright <- if (pair$shared > 0) min(points, 4000 * terms) else 0
-  steps <- 500 * terms + 5 * points + 2 * log2(pair$shared + 1) * bright
+  steps <- 400 * terms + 5 * points + 1.2 * log2(pair$shared + 1) * bright
   symmetric <- pair$rows[[1]] == pair$rows[[2]] &&
     pair$crossed[[1]] == pair$crossed[[2]]
   exact_cost(if (symmetric) steps / 2 else steps)

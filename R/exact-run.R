@@ -33,7 +33,7 @@ run_exact <- function(plan, threads, call) {
 #' @param raw Numeric vector, named by key.
 #' @noRd
 error_moment <- function(ingredient, raw) {
-  means <- raw[ingredient_keys(lapply(ingredient$rows, mean_ingredient))]
+  means <- raw[mean_key(ingredient$rows)]
   if (ingredient$kind == "mean") {
     return(max(0, min(1, (1 - means) / 2)))
   }
@@ -67,8 +67,7 @@ run_closed_forms <- function(ingredients, table, threads) {
   rows <- ingredient_rows(ingredients[!is_pair])
   means <- if (length(rows) > 0) {
     rlang::set_names(
-      .Call(ffi_closed_means, c(table, list(rows = rows))),
-      ingredient_keys(lapply(rows, mean_ingredient))
+      .Call(ffi_closed_means, c(table, list(rows = rows))), mean_key(rows)
     )
   }
   products <- vapply(ingredients[is_pair], function(pair) {
@@ -92,8 +91,7 @@ run_enumeration <- function(ingredients, table, threads) {
     threads = affordable_threads(ingredients, threads)
   )))
   moments <- rbind(
-    ingredient_keys(lapply(rows, mean_ingredient)),
-    ingredient_keys(lapply(rows, variance_ingredient))
+    mean_key(rows), ingredient_keys(lapply(rows, variance_ingredient))
   )
   rlang::set_names(raw, c(moments, names(pairs)))[names(ingredients)]
 }

@@ -17,7 +17,7 @@ CountTables count_tables_create(int outcomes, int most_rows, Arena *arena, Team 
     total[thread] = ARENA_NEW(arena, int, outcomes);
     larger[thread] = ARENA_NEW(arena, int, outcomes);
   }
-  return (CountTables){outcomes, stride, ways, team, total, larger};
+  return (CountTables){outcomes, most_rows, stride, ways, team, total, larger};
 }
 
 static int ways(const CountTables *tables, int outcomes, int fewer_than) {
@@ -76,7 +76,9 @@ static void visit_run(void *context, int thread, int64_t task) {
     if (number > first) {
       next_table(total);
     }
-    find_larger(tables, number, total, tables->larger[thread]);
+    if (tour->rows < tables->most_rows) {
+      find_larger(tables, number, total, tables->larger[thread]);
+    }
     tour->visitor(tour->context, thread, (CountTable){number, total, tables->larger[thread]});
   }
   watch_stop(&tables->team->watch[thread], (end - first) * tour->work);

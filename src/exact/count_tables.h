@@ -7,6 +7,7 @@
  * numbered from 0 by the combinatorial number system, applied to their running totals. */
 typedef struct {
   int outcomes;
+  int most_rows;
   size_t stride;
   const int *ways; /* at j * stride + s, the tables of fewer than s rows on j outcomes */
   Team *team;
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
   int number;
   const int *total;  /* the rows with each outcome or an earlier one */
-  const int *larger; /* the number of the table that has one row more, by that row's outcome */
+  const int *larger; /* below `most_rows`, the table with one row more, by that row's outcome */
 } CountTable;
 
 typedef void (*TableVisitor)(void *context, int thread, CountTable table);

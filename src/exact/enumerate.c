@@ -116,10 +116,14 @@ static void take_spare(Enumeration *enumeration, Layer *layer, int rows, size_t 
   enumeration->spare = used;
 }
 
+static bool stopped(const Enumeration *enumeration) {
+  return watch_stop(&enumeration->tables.team->watch[0], 0);
+}
+
 static void average_down_to(Enumeration *enumeration, Layer *layer, int rows) {
   Pass pass = {enumeration, layer};
   const int64_t work = (int64_t)(layer->width + 2) * enumeration->outcomes->count;
-  while (layer->rows > rows) {
+  while (layer->rows > rows && !stopped(enumeration)) {
     count_tables_visit(&enumeration->tables, layer->rows - 1, work, visit_average, &pass);
     take_spare(enumeration, layer, layer->rows - 1, layer->width);
   }
@@ -171,6 +175,9 @@ double enumerate_product(Enumeration *enumeration, const Pairing *pairing) {
       fill_truth(enumeration, &layer[side], rows, 1);
     }
     average_down_to(enumeration, &layer[side], rows - pairing_own_rows(pairing, side));
+  }
+  if (stopped(enumeration)) {
+    return 0;
   }
   Join join = {enumeration, {&layer[0], &layer[alike ? 0 : 1]}, pairing->crossed};
   const int64_t work = (int64_t)(layer[0].width * join.layer[1]->width) + 2 * (int64_t)outcomes;

@@ -162,6 +162,9 @@ void naive_bayes_means(const Problem *problem, double laplace, Sizes sizes, doub
     binomial_bulk(sizes.rows[i], share, NEGLIGIBLE, bayes.split[i]);
   }
   const Products products = products_create(problem, most_rows, laplace);
+  if (watch_stop(&problem->team->watch[0], 0)) {
+    return; /* the ranks are unfinished, and other threads may not yet have seen the stop */
+  }
   bayes.work = create_work(&bayes, &products);
   team_run(problem->team, problem->cells, vote_at_cell, &bayes);
 
