@@ -25,7 +25,8 @@ column_type <- function(x) {
 #' @noRd
 describes_column <- function(term, column) {
   (is.call(term) || rlang::is_string(term)) && is.list(column) &&
-    isTRUE(column$type %in% c(nominal_types, ordered_types))
+    isTRUE(column$type %in% c(nominal_types, ordered_types)) &&
+    is.character(column$labels) == column$type %in% c(nominal_types, "ordered")
 }
 
 #' @param x Vector from `as_column()`.
@@ -54,14 +55,13 @@ encode_column <- function(x) {
 #' @param call Environment or call to blame.
 #' @noRd
 encode_new_column <- function(x, column, name, call) {
-  if (column$type %in% nominal_types) {
-    unseen <- length(column$labels) + 1L
-    return(code_positions(match_labels(x, column$labels, unseen), unseen))
+  if (!is.null(column$labels)) {
+    return(encode_new_labels(x, column, name))
   }
   if (all(is.na(x))) {
     return(rank_values(rep(NA_real_, length(x))))
   }
-  if (column$type != "ordered" && column_type(x) != column$type) {
+  if (column_type(x) != column$type) {
     wanted <- c(
       numeric = "numbers", date = "dates", datetime = "date-times",
       difftime = "time differences"
@@ -75,6 +75,22 @@ encode_new_column <- function(x, column, name, call) {
     )
   }
   rank_values(ordered_values(x, column))
+}
+
+#' @inheritParams encode_new_column
+#' @noRd
+encode_new_labels <- function(x, column, name) {
+  extra <- length(column$labels) + 1L
+  position <- match_labels(x, column$labels, unseen = extra)
+  unseen <- which(position == extra)
+  if (length(unseen) > 0) {
+    warn_near_misses(x[unseen], column$labels, name)
+  }
+  if (column$type == "ordered") {
+    rank_values(replace(as.double(position), unseen, NA))
+  } else {
+    code_positions(position, extra)
+  }
 }
 
 #' @inheritParams encode_column

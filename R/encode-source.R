@@ -115,7 +115,7 @@ check_present <- function(names, source, call) {
         "{.arg {source$arg}} has no {cli::qty(absent)}column{?s}
          {.var {absent}}.",
         i = if (length(present) > 0) "It has {.var {present}}.",
-        i = separator_hint(source)
+        i = absence_hint(absent, source)
       ),
       "data", call
     )
@@ -123,19 +123,24 @@ check_present <- function(names, source, call) {
   keys
 }
 
-#' Recognise a file that was read with the wrong separator
+#' Guess why columns are absent, from the ways that files are misread
 #'
 #' @inheritParams evaluate_terms
-#' @return A cli bullet, or `NULL`.
+#' @param absent Character vector of names in UTF-8.
+#' @return A string for cli, or `NULL`.
 #' @noRd
-separator_hint <- function(source) {
-  if (length(source$columns) == 0 || !is.atomic(source$columns[[1]])) {
-    return(NULL)
-  }
-  first_rows <- as_utf8(as.character(utils::head(source$columns[[1]])))
-  if (any(grepl(";", first_rows, fixed = TRUE))) {
+absence_hint <- function(absent, source) {
+  columns <- Filter(is.atomic, utils::head(source$columns, 100))
+  top <- lapply(columns, function(x) as_utf8(utils::head(x)))
+  cells <- unlist(top, use.names = FALSE)
+  if (any(fold_labels(absent) %in% fold_labels(source$keys))) {
+    "Letter case and spaces matter in names."
+  } else if (any(absent %in% cells)) {
+    "The names are among its first rows. Should the file be read with
+     {.arg skip} or {.arg header} set?"
+  } else if (length(top) == 1 && any(grepl(";", cells, fixed = TRUE))) {
     "Its values hold semicolons. Should the file be read by {.fn read.csv2}?"
-  } else if (length(source$columns) == 1 && any(grepl("[\t,|]", first_rows))) {
+  } else if (length(top) == 1 && any(grepl("[\t,|]", cells))) {
     "Its one column holds separators. Was the file read with the right
      {.arg sep}?"
   }

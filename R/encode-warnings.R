@@ -45,11 +45,12 @@ warn_suspicious <- function(tallies) {
     warn_numeric_text(columns[numeric], text, which(numeric))
   }
   spelling <- as.double(match(text$folded, text$folded))
-  twins <- which(
-    duplicated(spelling * length(tallies) + text$column) & !numeric[text$column]
-  )
+  key <- spelling * length(tallies) + text$column
+  twins <- which(duplicated(key) & !numeric[text$column])
   if (length(twins) > 0) {
-    warn_similar_labels(columns[unique(text$column[twins])], text, twins[[1]])
+    warn_similar_labels(
+      columns[unique(text$column[twins])], text$labels[key == key[[twins[[1]]]]]
+    )
   }
   rows <- sum_by_column(text$counts, text)
   distinct <- !numeric & rows >= 10 & text$sizes >= nearly_all * rows
@@ -68,7 +69,7 @@ pool_tallies <- function(tallies) {
   labels <- as_utf8(unlist(field("labels")))
   list(
     labels = labels,
-    folded = tolower(trim_spaces(labels)),
+    folded = fold_labels(labels),
     counts = unlist(field("counts")),
     column = rep.int(seq_along(sizes), sizes),
     sizes = sizes,
@@ -114,7 +115,7 @@ find_numeric_text <- function(text) {
 #' @noRd
 warn_numeric_text <- function(columns, text, positions) {
   labels <- unique(text$labels[text$column %in% positions])
-  odd <- labels[is.na(suppressWarnings(as.double(labels)))]
+  odd <- labels[is.na(suppressWarnings(as.double(labels))) & nzchar(labels)]
   # Words explain more than numbers with commas do, so they come first.
   odd <- utils::head(odd[order(grepl("[0-9]", odd))], 3)
   raise_warning(
@@ -130,13 +131,28 @@ warn_numeric_text <- function(columns, text, positions) {
   )
 }
 
-#' @inheritParams warn_numeric_text
-#' @param twin Whole number: where in `text` a label repeats an earlier one.
+#' Warn about new labels that only just miss those of training
+#'
+#' @param unseen Vector of the values that matched no label.
+#' @param labels Character vector: the training labels.
+#' @param name String: the column.
 #' @noRd
-warn_similar_labels <- function(columns, text, twin) {
-  same <- text$column == text$column[twin] & text$folded == text$folded[twin]
+warn_near_misses <- function(unseen, labels, name) {
+  unseen <- as_utf8(unique(unseen))
+  labels <- as_utf8(labels)
+  twin <- match(fold_labels(unseen), fold_labels(labels))
+  first <- which(!is.na(twin))[1]
+  if (!is.na(first)) {
+    warn_similar_labels(name, c(unseen[[first]], labels[[twin[[first]]]]))
+  }
+}
+
+#' @inheritParams warn_numeric_text
+#' @param examples Character vector of labels that are alike.
+#' @noRd
+warn_similar_labels <- function(columns, examples) {
   # cli would collapse the very spaces that matter.
-  examples <- gsub(" ", "\u00a0", utils::head(text$labels[same], 3))
+  examples <- gsub(" ", "\u00a0", utils::head(examples, 3))
   raise_warning(
     c(
       "Column{?s} {.var {columns}} {?has/have} labels that differ only in

@@ -21,9 +21,11 @@
 #' | Integer, double, date, date-time, time difference | Ordered |
 #' | Ordered factor | Ordered, by the position of each level |
 #'
-#' Rows with missing predictors are kept. Infinite values are extremes, except
-#' that naive Bayes and nearest neighbours refuse values beyond 1e100 in size.
-#' Lists, and matrices of several columns, are refused.
+#' Rows with missing predictors are kept. Empty text is a label like any other,
+#' so read a file with `na.strings = c("NA", "")` if it means missing. Infinite
+#' values are extremes, except that naive Bayes and nearest neighbours refuse
+#' values beyond 1e100 in size. Lists, and matrices of several columns, are
+#' refused.
 #'
 #' @section The response:
 #' It may be a factor, text, logical, or whole numbers with at most 20 distinct

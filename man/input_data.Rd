@@ -29,9 +29,11 @@ of \code{data}. It has no meaning for new rows, so \code{predict()} refuses it.
 }
 
 
-Rows with missing predictors are kept. Infinite values are extremes, except
-that naive Bayes and nearest neighbours refuse values beyond 1e100 in size.
-Lists, and matrices of several columns, are refused.
+Rows with missing predictors are kept. Empty text is a label like any other,
+so read a file with \code{na.strings = c("NA", "")} if it means missing. Infinite
+values are extremes, except that naive Bayes and nearest neighbours refuse
+values beyond 1e100 in size. Lists, and matrices of several columns, are
+refused.
 }
 
 \section{The response}{

@@ -62,8 +62,12 @@ test_that("a file with stray spaces or mixed case names its cause", {
     "`class`.*\"Heavy\" and \"heavy\"", "similar_labels"
   )
   expect_data_error(
-    encode_csv(sub("class", "Class", csv_rows)), "no column `class`.*`Class`"
+    encode_csv(sub("class", "Class", csv_rows)), "`Class`.*Letter case"
   )
+})
+
+test_that("a file with a title above its header names its cause", {
+  expect_data_error(encode_csv(c("Cars,,", csv_rows)), "first rows.*`skip`")
 })
 
 test_that("a file with blank rows gives the clean result", {

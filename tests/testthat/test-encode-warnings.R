@@ -30,6 +30,15 @@ test_that("labels that differ in case or spaces are named and kept apart", {
   expect_silent(encode_data(y ~ x, data.frame(y = c("a", "b"), x = "A")))
 })
 
+test_that("new labels that just miss the training ones are named", {
+  for (x in list(c("a", "b"), ordered(c("a", "b")))) {
+    expect_data_warning(
+      new_attribute_of(x, c("z", "B")), "`x`.*\"B\" and \"b\"", "similar_labels"
+    )
+    expect_silent(new_attribute_of(x, c("z", "b")))
+  }
+})
+
 test_that("text that is nearly all distinct is named", {
   expect_data_warning(encode_one(c(letters, "a")), "`x`", "identifier")
   expect_data_warning(encode_one(factor(letters)), "`x`", "identifier")

@@ -139,7 +139,8 @@ test_that("an altered blueprint is refused", {
   blueprint <- encode_one(1:2)$blueprint
   changes <- list(
     list(columns = NULL), list(terms = "x"), list(env = NULL),
-    list(columns = list(x = list(type = "other"))), list(terms = list(x = 1))
+    list(columns = list(x = list(type = "other"))), list(terms = list(x = 1)),
+    list(columns = list(x = list(type = "factor")))
   )
   for (change in changes) {
     expect_error(
