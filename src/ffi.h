@@ -34,6 +34,7 @@ int ffi_int(SEXP list, const char *name, int low, int high); /* takes a whole do
 double ffi_double(SEXP list, const char *name, double low, double high);
 bool ffi_flag(SEXP list, const char *name);
 const char *ffi_string(SEXP list, const char *name);
+int ffi_choice(SEXP list, const char *name, const char *const *choices); /* NULL-terminated */
 int ffi_length(SEXP list, const char *name);
 const int *ffi_ints(SEXP list, const char *name, R_xlen_t length, int low, int high);
 const double *ffi_doubles(SEXP list, const char *name, R_xlen_t length, double low, double high);
@@ -53,10 +54,18 @@ const Learner *ffi_learner(Arena *arena, SEXP learner, const Dataset *data, int 
                            int max_batch);
 LearnerSettings ffi_learner_settings(SEXP settings);
 
+/* ffi_custom.c */
+extern const LearnerType custom_learner;
+
 /* Entries. */
 SEXP ffi_closed_means(SEXP arguments);
 SEXP ffi_closed_product(SEXP arguments);
+SEXP ffi_deal(SEXP arguments);
 SEXP ffi_enumerate(SEXP arguments);
+SEXP ffi_interval(SEXP arguments);
+SEXP ffi_reduce(SEXP arguments);
+SEXP ffi_sample(SEXP arguments);
+SEXP ffi_simulate(SEXP arguments);
 SEXP ffi_model_fit(SEXP arguments);
 SEXP ffi_model_reach(SEXP arguments);
 SEXP ffi_spectrum_sizes(SEXP arguments);

@@ -9,17 +9,8 @@ static bool has(SEXP settings, const char *name) {
   return ffi_field(settings, name) != R_NilValue;
 }
 
-/* The position of a setting among its NULL-terminated choices; the first if it is absent. */
 static int read_choice(SEXP settings, const char *name, const char *const *choices) {
-  int position = 0;
-  if (has(settings, name)) {
-    const char *chosen = ffi_string(settings, name);
-    while (choices[position] != NULL && strcmp(choices[position], chosen) != 0) {
-      position++;
-    }
-    ffi_require(choices[position] != NULL, name);
-  }
-  return position;
+  return has(settings, name) ? ffi_choice(settings, name, choices) : 0;
 }
 
 static double read_number(SEXP settings, const char *name, double low, double high) {
@@ -37,12 +28,15 @@ LearnerSettings ffi_learner_settings(SEXP settings) {
       .normalized = read_choice(settings, "criterion", criteria) == 1,
       .max_depth = (int)fmin(read_number(settings, "max_depth", 0, INFINITY), INT_MAX),
       .alpha = read_number(settings, "alpha", 0, 1),
+      .callbacks = ffi_field(settings, "callbacks"),
   };
 }
 
 const Learner *ffi_learner(Arena *arena, SEXP learner, const Dataset *data, int max_rows,
                            int max_batch) {
-  const LearnerType *type = learner_type(ffi_string(learner, "kind"));
+  const char *kind = ffi_string(learner, "kind");
+  const LearnerType *type =
+      strcmp(kind, custom_learner.name) == 0 ? &custom_learner : learner_type(kind);
   ffi_require(type != NULL, "kind");
   Learner *prepared = ARENA_NEW(arena, Learner, 1);
   *prepared = (Learner){

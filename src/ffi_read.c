@@ -46,6 +46,16 @@ const char *ffi_string(SEXP list, const char *name) {
   return CHAR(STRING_ELT(field, 0));
 }
 
+int ffi_choice(SEXP list, const char *name, const char *const *choices) {
+  const char *chosen = ffi_string(list, name);
+  for (int position = 0; choices[position] != NULL; position++) {
+    if (strcmp(choices[position], chosen) == 0) {
+      return position;
+    }
+  }
+  ffi_refuse(name);
+}
+
 int ffi_length(SEXP list, const char *name) {
   const R_xlen_t length = Rf_xlength(ffi_field(list, name));
   ffi_require(length < INT_MAX, name);

@@ -12,6 +12,7 @@ typedef struct Team Team;
 typedef struct {
   Team *team;
   int64_t work_left; /* until the next look at the flag */
+  int replicate;     /* what the thread is working on, for messages */
   bool on_main_thread;
   bool stopped;
   char padding[64]; /* keeps two threads' counters off one cache line */

@@ -1,0 +1,24 @@
+#ifndef CVMOMENTS_TRUTH_H
+#define CVMOMENTS_TRUTH_H
+
+#include "population.h"
+#include "trial.h"
+
+typedef struct {
+  double error;
+  double noise; /* an unbiased estimate of the variance that fresh rows add; 0 for a full sum */
+} Truth;
+
+/* Finds true errors: over the whole population, or over `fresh_rows` new rows if that is not 0. */
+typedef struct {
+  const Sampler *sampler;
+  int fresh_rows;
+  RowBuffer fresh;
+} Judge;
+
+Judge judge_create(Arena *arena, const Sampler *sampler, int fresh_rows);
+
+/* Of the trial's current model, averaged over ties. */
+Truth judge_model(const Judge *judge, Trial *trial, Rng rng);
+
+#endif
