@@ -95,6 +95,15 @@ check_string <- function(x, arg = caller_arg(x), call = caller_env()) {
   as.vector(x)
 }
 
+#' @inheritParams refuse_argument
+#' @noRd
+check_function <- function(x, arg = caller_arg(x), call = caller_env()) {
+  if (!is.function(x)) {
+    refuse_argument(x, "a function", arg, call)
+  }
+  x
+}
+
 #' @inheritParams check_whole
 #' @param choices Character vector.
 #' @noRd

@@ -98,14 +98,3 @@ describe_tips <- function(nodes, width = Inf) {
     ifelse(wrong, paste0(", ", format_count(nodes$errors), " wrong"), ""), ")"
   )
 }
-
-#' @param text Character vector.
-#' @param width Number: the most columns that an element may fill.
-#' @noRd
-shorten <- function(text, width) {
-  long <- which(!is.na(text) & nchar(text, "width") > width)
-  if (length(long) > 0) {
-    text[long] <- paste0(strtrim(text[long], width - 2), "..")
-  }
-  text
-}

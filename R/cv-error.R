@@ -1,0 +1,187 @@
+#' Cross-validate one data set
+#'
+#' The plain cross-validation error: the mean, over folds and repeats, of the
+#' share of each fold that is misclassified. One run says nothing of its own
+#' uncertainty; for that, use [cv_interval()].
+#'
+#' @inheritParams populations
+#' @inheritParams cv_moments
+#' @param learner A learner, or a list of them, which then share their folds;
+#'   see [learners] and [learner_custom()].
+#' @param folds A whole number of folds, or `Inf` for leave-one-out. For your
+#'   own folds, a vector with one label for each row of `data`, or an rsample
+#'   `vfold_cv` of `data`.
+#' @param repeats Whole number of times that the rows are dealt into folds.
+#' @return A data frame of class `cv_error` (see [results]), with `learner`,
+#'   `folds` and `error`. `tidy(x, "folds")` gives each fold's error, and
+#'   `tidy(x, "predictions")` each row's held-out prediction.
+#' @examples
+#' errors <- cv_error(Species ~ ., iris, learner_knn(), repeats = 3, seed = 1)
+#' errors
+#' head(tidy(errors, "predictions"))
+#' @export
+cv_error <- function(formula, data, learner, folds = 10, ..., repeats = 1,
+                     stratify = FALSE, seed = NULL, threads = NULL) {
+  check_no_dots(...)
+  encoded <- encode_data(formula, data)
+  cases <- data_cases(encoded, learner)
+  repeats <- check_whole(repeats, 1, max(1, max_rows %/% nrow(encoded$x)))
+  stratify <- check_flag(stratify)
+  run <- new_run(seed, threads, length(cases))
+  partition <- if (is.list(folds) || length(folds) > 1) {
+    check_not_dealt(repeats, stratify)
+    given_partition(folds, encoded$rows, nrow(data), current_env())
+  } else {
+    folds <- check_fold_counts(folds, nrow(encoded$x), several = FALSE)
+    dealt_partition(encoded$y, folds, repeats, stratify, run)
+  }
+
+  parts <- lapply(cases, held_out_errors, partition, encoded$rows, run)
+  gather <- function(name) bind_frames(lapply(parts, `[[`, name))
+  new_result(
+    "cv_error", gather("table"),
+    list(folds = gather("folds"), predictions = gather("predictions"))
+  )
+}
+
+#' @param repeats Whole number.
+#' @param stratify Flag.
+#' @param call Environment or call to blame.
+#' @noRd
+check_not_dealt <- function(repeats, stratify, call = caller_env()) {
+  if (repeats > 1 || stratify) {
+    raise_error(
+      c(
+        "{.arg repeats} and {.arg stratify} cannot change your own
+         {.arg folds}.",
+        i = "Leave them out, or give a number of folds."
+      ),
+      "argument", call
+    )
+  }
+}
+
+#' Deal rows into folds
+#'
+#' @param y Factor of classes.
+#' @param folds Whole number, or `Inf`.
+#' @inheritParams check_not_dealt
+#' @param run List from `new_run()`.
+#' @return A partition: a list of `fold_of`, an integer matrix by row and
+#'   repeat, and the folds' `labels`.
+#' @noRd
+dealt_partition <- function(y, folds, repeats, stratify, run) {
+  folds <- min(folds, length(y))
+  arguments <- list(
+    label = as.integer(y) - 1L, classes = nlevels(y), folds = folds,
+    repeats = repeats, stratify = stratify, seed = run$seed, stream = 1L
+  )
+  list(
+    fold_of = with_c_errors(.Call(ffi_deal, arguments), run$call),
+    labels = seq_len(folds)
+  )
+}
+
+#' Read a user's own folds
+#'
+#' @param folds Any object.
+#' @param rows Integer vector of the rows kept.
+#' @param data_rows Whole number of rows before any were dropped.
+#' @param call Environment or call to blame.
+#' @return A partition, as from `dealt_partition()`.
+#' @noRd
+given_partition <- function(folds, rows, data_rows, call) {
+  if (inherits(folds, "rset")) {
+    folds <- rset_labels(folds, data_rows, call)[rows, , drop = FALSE]
+  } else if (is.atomic(folds) && length(folds) == data_rows) {
+    folds <- folds[rows]
+  } else {
+    wanted <- sprintf(
+      "one number, a label for each of the %d rows, or a vfold_cv", data_rows
+    )
+    refuse_argument(folds, wanted, "folds", call)
+  }
+  labels <- sort(unique(c(folds)), method = "radix")
+  fold_of <- matrix(match(folds, labels), length(rows))
+  filled <- apply(fold_of, 2, function(fold) length(unique(fold)))
+  if (anyNA(fold_of) || length(labels) < 2 || any(filled < length(labels))) {
+    raise_error(
+      "{.arg folds} must put every row in one of two or more folds, and leave
+       no fold empty.",
+      "argument", call
+    )
+  }
+  list(fold_of = fold_of, labels = labels)
+}
+
+#' Each row's fold in each repeat of an rsample object
+#'
+#' @param rset An rsample `rset`.
+#' @inheritParams given_partition
+#' @noRd
+rset_labels <- function(rset, data_rows, call) {
+  repeat_of <- if ("id2" %in% names(rset)) rset$id else character(nrow(rset))
+  label_rows <- function(splits) {
+    tests <- lapply(splits, function(split) {
+      if (nrow(split$data) == data_rows && !anyDuplicated(split$in_id)) {
+        setdiff(seq_len(data_rows), split$in_id)
+      }
+    })
+    if (!identical(sort(unlist(tests)), seq_len(data_rows))) {
+      raise_error(
+        "{.arg folds} must test each of the {data_rows} rows of {.arg data}
+         once a repeat, as {.fn rsample::vfold_cv} on {.arg data} does.",
+        "argument", call
+      )
+    }
+    rep(seq_along(tests), lengths(tests))[order(unlist(tests))]
+  }
+  by_repeat <- split(rset$splits, match(repeat_of, repeat_of))
+  vapply(by_repeat, label_rows, integer(data_rows))
+}
+
+#' One learner's held-out predictions, fold errors and mean error
+#'
+#' @param case List from `data_cases()`.
+#' @param partition List from `dealt_partition()`.
+#' @inheritParams given_partition
+#' @inheritParams dealt_partition
+#' @noRd
+held_out_errors <- function(case, partition, rows, run) {
+  fold_of <- partition$fold_of
+  folds <- length(partition$labels)
+  repeats <- ncol(fold_of)
+  replicate_of <- as.vector(fold_of + folds * (col(fold_of) - 1L))
+  sizes <- tabulate(replicate_of)
+  design <- list(
+    kind = "prediction", folds = folds, repeats = repeats,
+    fold_of = fold_of - 1L
+  )
+  job <- new_job(case, design, max(sizes), run, fresh = 0)
+  unpad <- function(parts, records, first) {
+    records <- matrix(records, max(sizes))
+    c(parts, list(records[row(records) <= sizes[first + col(records)]]))
+  }
+  by_fold <- run_job(job, run, list(), unpad, fixed_schedule(length(sizes)))
+  predicted <- integer(length(fold_of))
+  predicted[order(replicate_of)] <- unlist(by_fold) + 1
+
+  truth <- rep(case$population$y, repeats)
+  wrong <- predicted != as.integer(truth)
+  errors <- tabulate(replicate_of[wrong], length(sizes)) / sizes
+  keyed <- function(...) {
+    data.frame(learner = case$learner$label, folds = folds, ...)
+  }
+  list(
+    table = keyed(error = mean(errors)),
+    folds = keyed(
+      repetition = rep(seq_len(repeats), each = folds),
+      fold = rep(partition$labels, repeats), n_test = sizes, error = errors
+    ),
+    predictions = keyed(
+      repetition = as.vector(col(fold_of)), fold = partition$labels[c(fold_of)],
+      row = rows, truth = truth,
+      prediction = new_factor(predicted, case$population$classes)
+    )
+  )
+}

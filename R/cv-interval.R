@@ -1,0 +1,129 @@
+#' An interval for a model's error
+#'
+#' Resamples one data set to put an interval on the true error of the model
+#' fitted to all of it. No such interval is exact; [cv_coverage()] measures how
+#' often each one covers on a problem like yours.
+#'
+#' @section Intervals:
+#' Each is an estimate plus and minus a quantile times a standard error, clipped
+#' to the range that is possible.
+#'
+#' * `"nested"` (Bates, Hastie and Tibshirani) cross-validates inside each
+#'   training set to see how far such an estimate misses, and corrects its
+#'   centre for the smaller training sets. It takes 375 fits by default.
+#' * `"corrected_t"` (Nadeau and Bengio) inflates the variance of `splits`
+#'   random splits for their overlap. It takes 25 fits.
+#' * `"conservative_z"` (Nadeau and Bengio) compares the estimates from disjoint
+#'   halves of the rows. It is wide by design, and takes 315 fits.
+#' * `"wald"` treats the losses of one cross-validation as independent. They are
+#'   not, so it is often too narrow. It takes 10 fits.
+#'
+#' If no held-out loss differs from the others, every interval has no width,
+#' and the print-out warns against trusting it.
+#'
+#' @inheritParams cv_error
+#' @param interval Character vector: any of `"nested"`, `"corrected_t"`,
+#'   `"conservative_z"` and `"wald"`.
+#' @param level Number between 0 and 1: the nominal coverage.
+#' @param folds Whole number of folds. `NULL` is 5 for `"nested"` and 10 for
+#'   `"wald"`, or fewer if the rows allow no more.
+#' @param repeats Whole number of repeats of `"nested"`.
+#' @param splits Whole number of random splits. `NULL` is 25 for `"corrected_t"`
+#'   and 15 for `"conservative_z"`.
+#' @param halvings Whole number of halvings in `"conservative_z"`.
+#' @param test_fraction Number between 0 and 1: the share of all the rows that
+#'   each random split tests on.
+#' @return A data frame of class `cv_interval` (see [results]), with `learner`,
+#'   `interval`, `estimate`, `lower`, `upper`, `se_estimate` and `level`.
+#' @references
+#' Bates, S., Hastie, T. and Tibshirani, R. (2024). Cross-validation: what does
+#' it estimate and how well does it do it? *Journal of the American Statistical
+#' Association*, 119, 1434--1445.
+#'
+#' Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error.
+#' *Machine Learning*, 52, 239--281.
+#' @examples
+#' cv_interval(Species ~ ., iris, learner_id3(), c("nested", "wald"), seed = 1)
+#' @export
+cv_interval <- function(formula, data, learner, interval = "nested",
+                        level = 0.95, ..., folds = NULL, repeats = 25,
+                        splits = NULL, halvings = 10, test_fraction = 0.1,
+                        seed = NULL, threads = NULL) {
+  check_no_dots(...)
+  cases <- data_cases(encode_data(formula, data, current_env()), learner)
+  methods <- interval_methods(
+    cases[[1]]$n, interval, level, folds, repeats, splits, halvings,
+    test_fraction
+  )
+  table <- interval_table(cases, methods, "estimate", seed, threads)
+  new_result("cv_interval", table)
+}
+
+#' Is one learner better than another?
+#'
+#' Fits both learners to the same splits, and applies the intervals of
+#' [cv_interval()] to the differences of their losses. A negative difference
+#' means that `learner` makes fewer errors than `reference`.
+#'
+#' @section False alarms:
+#' RATES
+#'
+#' @inheritParams cv_interval
+#' @param reference A learner to compare with; in a list of one, it can be
+#'   given a name.
+#' @return A data frame of class `cv_compare` (see [results]), with `learner`,
+#'   `reference`, `interval`, `difference`, `lower`, `upper`, `se_difference`
+#'   and `level`.
+#' @examples
+#' cv_compare(Species ~ ., iris, learner_knn(), learner_id3(), seed = 1)
+#' @export
+cv_compare <- function(formula, data, learner, reference,
+                       interval = "corrected_t", level = 0.95, ...,
+                       folds = NULL, repeats = 25, splits = NULL, halvings = 10,
+                       test_fraction = 0.1, seed = NULL, threads = NULL) {
+  check_no_dots(...)
+  call <- current_env()
+  cases <- data_cases(encode_data(formula, data, call), learner)
+  references <- labelled_list(reference, check_learner, "reference", call)
+  if (length(references) > 1) {
+    refuse_argument(reference, "one learner", "reference", call)
+  }
+  check_suits(references[[1]], cases[[1]]$population, call)
+  cases <- lapply(cases, c, list(reference = references[[1]]))
+  methods <- interval_methods(
+    cases[[1]]$n, interval, level, folds, repeats, splits, halvings,
+    test_fraction
+  )
+  table <- interval_table(cases, methods, "difference", seed, threads)
+  new_result("cv_compare", table)
+}
+
+#' Every case's intervals
+#'
+#' @param cases List from `data_cases()`, perhaps each with a `reference`.
+#' @param methods List from `interval_methods()`.
+#' @param centre String: the name of the column for the intervals' centres.
+#' @param seed,threads Any objects: the user's arguments.
+#' @param call Environment of the verb.
+#' @noRd
+interval_table <- function(cases, methods, centre, seed, threads,
+                           call = caller_env()) {
+  run <- new_run(seed, threads, length(cases) * length(methods), call)
+  interval_row <- function(method, case) {
+    design <- list(kind = "interval", method = method)
+    job <- new_job(case, design, width = 9, run, fresh = 0)
+    tally <- rowSums(collect_records(job, run, method$rounds))
+    ends <- .Call(ffi_interval, list(
+      method = method, tally = tally, n = case$n,
+      lowest = if (is.null(case$reference)) 0 else -1
+    ))
+    names(ends) <- c(centre, "lower", "upper", paste0("se_", centre))
+    data.frame(
+      lapply(job$learners, `[[`, "label"),
+      interval = method$kind, as.list(ends), level = method$level
+    )
+  }
+  bind_frames(lapply(cases, function(case) {
+    bind_frames(lapply(methods, interval_row, case))
+  }))
+}

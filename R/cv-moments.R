@@ -1,0 +1,255 @@
+#' How a cross-validation estimate behaves
+#'
+#' Finds the moments of the cross-validation error over all samples of `n` rows
+#' from a population, for each number of folds, and sets them against the true
+#' error of the model fitted to all `n`.
+#'
+#' @section Statistics:
+#' A sample is dealt into \eqn{v} folds whose sizes differ by at most one.
+#' \eqn{HE_i} is the error on fold \eqn{i} of the model fitted to the others,
+#' and \eqn{GE_i} is that model's true error. \eqn{CE} is the mean of the
+#' \eqn{HE_i}, and \eqn{GE} is the true error of the model fitted to all rows.
+#'
+#' | Column | Meaning |
+#' |---|---|
+#' | `mean_ce`, `var_ce` | Mean and variance of CE |
+#' | `var_he` | Variance of a fold's error, averaged over folds |
+#' | `cov_he` | Covariance of two folds' errors, averaged over pairs |
+#' | `second_moment` | `mean_ce^2 + var_ce` |
+#' | `cov_fold_ge` | Covariance of the true errors of two folds' models |
+#' | `mean_ge`, `var_ge` | Mean and variance of GE |
+#' | `cov_ce_ge`, `cor_ce_ge` | How CE moves with GE |
+#' | `bias`, `mse` | Mean and mean square of CE - GE |
+#'
+#' With `repeats`, CE is the mean over the repeats, while `var_he` and `cov_he`
+#' describe one.
+#'
+#' Dhurandhar and Dobra call `second_moment` the mean squared error, but it is a
+#' distance from zero: choose folds by `mse`. Their formula for `cov_he` gives
+#' `cov_fold_ge`, because it overlooks that each fold's test rows train the
+#' other's model.
+#'
+#' @section Methods and standard errors:
+#' `"simulate"` is plain simulation. `"exact"` gives every column asked for
+#' without simulation, or refuses at once. `"auto"` is exact wherever that is
+#' cheap, and estimates the rest with less noise than `"simulate"`: it averages
+#' over random ties, and uses the Bayes rule's error on each sample as a
+#' control. The choice depends on the problem's size, never on a clock.
+#'
+#' Each statistic has a standard error, `se_<name>`, from a jackknife over 200
+#' bins of replicates. It is 0 for an exact value, and for an estimate never
+#' less than the effect of one changed loss. A correlation with a constant is
+#' `NA`.
+#'
+#' With `reps = NULL`, a built-in learner runs until the variance of the error
+#' estimate has the relative standard error `precision` in every setting. That
+#' typically takes `2 / precision^2` replicates, 5,000 by default, which is also
+#' the number used when `statistics` leaves that variance out of the work. The
+#' minimum is 1,000, or the typical number if that is smaller. The cap is 20
+#' times the typical number, or 10^7, and the print-out says when it was hit. A
+#' learner written in R gets 200.
+#'
+#' @inheritSection exact_methods What is exact where
+#'
+#' @param population A population, or a list of them; see [populations]. Names
+#'   in the list become labels.
+#' @param learner A learner, or a list of them; see [learners] and
+#'   [learner_custom()]. Learners and fold counts share their samples, so their
+#'   curves are smooth; populations do not.
+#' @param n Whole numbers: sample sizes, at most 10^7.
+#' @param folds Whole numbers: fold counts. `Inf` is leave-one-out, which the
+#'   result shows as `n`. `NULL` is 2, 5, 10, 20 and leave-one-out, as far as
+#'   `n` allows.
+#' @param ... Must be empty; the arguments after it need their full names.
+#' @param repeats Whole number of times that each sample is dealt into folds.
+#' @param stratify Flag: whether each class is spread evenly over the folds.
+#' @param statistics Character vector of the columns wanted; the work for the
+#'   others is skipped. `NULL` is all of them.
+#' @param method `"auto"`, `"exact"` or `"simulate"`.
+#' @param reps Whole number of replicates, or `NULL` to follow `precision`.
+#' @param precision Number between 0 and 1: the relative standard error wanted.
+#' @param keep Flag: whether to keep each replicate for [replicates()]. These
+#'   are simulated even where `"auto"` makes every column exact.
+#' @param threads Whole number, or `NULL`; see [parallel_work].
+#' @inheritParams sample_rows
+#' @return A data frame of class `cv_moments` (see [results]), with the keys
+#'   `population`, `learner`, `n` and `folds`, the statistics, their standard
+#'   errors, and `reps`, the number of replicates simulated.
+#' @references Dhurandhar, A. and Dobra, A. *Insights into cross-validation.*
+#' @seealso [recommend()] to choose the folds.
+#' @examples
+#' moments <- cv_moments(
+#'   pop_table(Titanic), learner_naive_bayes(),
+#'   n = 100, reps = 2000, seed = 1
+#' )
+#' moments
+#' plot(moments)
+#'
+#' cv_moments(pop_benchmark(3, 2), learner_majority(), 50, method = "exact")
+#' @export
+cv_moments <- function(population, learner, n, folds = NULL, ..., repeats = 1,
+                       stratify = FALSE, statistics = NULL, method = "auto",
+                       reps = NULL, precision = 0.02, keep = FALSE, seed = NULL,
+                       threads = NULL) {
+  check_no_dots(...)
+  cases <- study_cases(population, learner, n, fewest = 2)
+  folds <- check_fold_counts(folds, min(n))
+  repeats <- check_whole(repeats, 1, 1e6)
+  stratify <- check_flag(stratify)
+  request <- moment_request(
+    cv_statistics, statistics, method, reps, precision, keep
+  )
+  schemes <- lapply(cases, cv_scheme, folds, repeats, stratify, request)
+  found <- study_moments(cases, schemes, request, seed, threads)
+  warn_large_samples(found$details$finite)
+  new_result("cv_moments", found$table, found$details)
+}
+
+cv_statistics <- c(
+  "mean_ce", "var_he", "cov_he", "var_ce", "second_moment", "cov_fold_ge",
+  "mean_ge", "var_ge", "cov_ce_ge", "cor_ce_ge", "bias", "mse"
+)
+
+#' @param folds Any object: the user's argument.
+#' @param rows Whole number: the smallest sample.
+#' @param several Flag: whether more than one count may be given.
+#' @param call Environment or call to blame.
+#' @noRd
+check_fold_counts <- function(folds, rows, several = TRUE,
+                              call = caller_env()) {
+  if (is.null(folds) && several) {
+    return(NULL)
+  }
+  folds <- check_whole(folds, 2, max_rows, several, infinite = TRUE, call = call)
+  if (any(folds > rows & is.finite(folds))) {
+    raise_error(
+      c(
+        "{.arg folds} must be at most the number of rows, {rows}.",
+        i = "{.code folds = Inf} is leave-one-out at any size."
+      ),
+      "argument", call
+    )
+  }
+  folds
+}
+
+#' The scheme of one case; see R/moments.R
+#'
+#' @param case List from `study_cases()`.
+#' @param folds Numbers, or `NULL`.
+#' @param repeats Whole number.
+#' @param stratify Flag.
+#' @param request List from `moment_request()`.
+#' @noRd
+cv_scheme <- function(case, folds, repeats, stratify, request) {
+  n <- case$n
+  folds <- unique(as.integer(pmin(folds %||% c(2, 5, 10, 20, Inf), n)))
+  dealing <- list(repeats = repeats, stratify = stratify)
+  simulate <- function(open, missing) {
+    folds <- folds[open]
+    average_ties <- request$method == "auto"
+    work <- cv_work(missing, request$keep)
+    step <- truth_step(case$population, n)
+    list(
+      design = c(
+        list(kind = "cross_validation", folds = folds),
+        dealing, list(average_ties = average_ties), work
+      ),
+      formulas = function(moments, setting, known) {
+        cv_formulas(moments, known, n, folds[[setting]], average_ties)
+      },
+      steps = function(setting) cv_steps(1 / n, step, folds[[setting]]),
+      variance = if (work$with_estimate) "var_ce",
+      control = if (average_ties && work$with_estimate) bayes_control(case)
+    )
+  }
+  list(
+    keys = case_keys(case, folds = folds),
+    design = c(list(verb = "cv", n = n, folds = folds), dealing),
+    simulate = simulate
+  )
+}
+
+#' Which parts of a replicate some statistics need
+#'
+#' @param statistics Character vector.
+#' @param keep Flag.
+#' @noRd
+cv_work <- function(statistics, keep) {
+  truth_only <- c("mean_ge", "var_ge")
+  both <- c("cov_ce_ge", "cor_ce_ge", "bias", "mse")
+  list(
+    with_estimate = keep || !all(statistics %in% c(truth_only, "cov_fold_ge")),
+    with_truth = keep || any(statistics %in% c(truth_only, both)),
+    with_pair = "cov_fold_ge" %in% statistics
+  )
+}
+
+#' The known moments of the Bayes rule's error on a sample, if there are any
+#'
+#' @param case List from `study_cases()`.
+#' @noRd
+bayes_control <- function(case) {
+  if (is_law(case$population)) {
+    error <- mass_off_best(point_masses(case$population))
+    c(mean = error, variance = error * (1 - error) / case$n)
+  }
+}
+
+#' Every statistic, from the fields of src/resample/cross_validation.c
+#'
+#' @param moments List from `tally_moments()`.
+#' @param known Named numeric vector of exact values.
+#' @param n,folds Whole numbers.
+#' @param average_ties Flag.
+#' @noRd
+cv_formulas <- function(moments, known, n, folds, average_ties) {
+  best <- prefer_exact(known)
+  paired <- paired_moments(moments, average_ties)
+  # Folds of two sizes have two means, and the gap between them is no variance.
+  larger <- n %% folds / folds
+  mixing <- larger * (1 - larger)
+  spread <- moments$mean("fold_spread") - mixing * moments$mean("fold_gap")^2
+  pair_term <- if (mixing > 0) {
+    (folds - 1) / mixing * (moments$mean("pair_gap") / (2 * folds))^2
+  } else {
+    0
+  }
+
+  between_repeats <- moments$mean("repeat_spread")
+  one_repeat <- paired$variance + between_repeats
+  var_he <- best("var_he", one_repeat + spread)
+  cov_he <- best("cov_he", (folds * one_repeat - var_he) / (folds - 1))
+  var_ce <- (var_he + (folds - 1) * cov_he) / folds - between_repeats
+  var_ce <- best("var_ce", var_ce)
+  mean_ce <- best("mean_ce", paired$mean)
+  mean_ge <- best("mean_ge", paired$truth_mean)
+  var_ge <- best("var_ge", paired$truth_variance)
+  cov_ce_ge <- best("cov_ce_ge", paired$covariance)
+  # Two simulated means share noise that cancels, unless both are exact.
+  both_exact <- all(c("mean_ce", "mean_ge") %in% names(known))
+  bias <- if (both_exact) mean_ce - mean_ge else paired$mean - paired$truth_mean
+  bias <- best("bias", bias)
+  var_gap <- var_ce + var_ge - 2 * cov_ce_ge
+  bias_noise <- if (both_exact) 0 else var_gap / moments$count
+  list(
+    mean_ce = mean_ce, var_he = var_he, cov_he = cov_he, var_ce = var_ce,
+    second_moment = mean_ce^2 + var_ce,
+    cov_fold_ge = moments$cov("pair_first", "pair_second") + pair_term,
+    mean_ge = mean_ge, var_ge = var_ge, cov_ce_ge = cov_ce_ge,
+    cor_ce_ge = correlation(cov_ce_ge, var_ce, var_ge),
+    bias = bias, mse = var_gap + bias^2 - bias_noise
+  )
+}
+
+#' @param loss,truth Numbers: how far one changed loss moves CE and GE.
+#' @param folds Whole number.
+#' @noRd
+cv_steps <- function(loss, truth, folds) {
+  c(
+    mean_ce = loss, var_he = folds * loss^2, cov_he = loss^2, var_ce = loss^2,
+    second_moment = loss^2, cov_fold_ge = truth^2, mean_ge = truth,
+    var_ge = truth^2, cov_ce_ge = loss * truth, cor_ce_ge = loss, bias = loss,
+    mse = loss^2
+  )
+}

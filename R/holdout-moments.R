@@ -1,0 +1,197 @@
+#' How a holdout estimate behaves
+#'
+#' Splits samples of `n` rows into a training set and a test set, and finds how
+#' the error on the test set, HE, relates to the true error, GE, of the model
+#' fitted to the training set.
+#'
+#' @section Statistics:
+#' | Column | Meaning |
+#' |---|---|
+#' | `mean_he`, `var_he` | Mean and variance of HE |
+#' | `mean_ge`, `var_ge` | Mean and variance of GE |
+#' | `cor_he_ge` | Their correlation |
+#' | `cor_theory` | The correlation that their variances imply |
+#' | `mse` | Mean square of HE - GE |
+#'
+#' Given the model, HE is unbiased for GE. For independent rows their covariance
+#' is therefore `var_ge`, and `cor_theory` is `sqrt(var_ge / var_he)`. More
+#' training rows usually shrink `var_ge`, and fewer test rows inflate `var_he`:
+#' that is Last's uncertainty principle. In [pop_data()], the test rows and
+#' those that give the true error share out one finite set, and `cor_theory`
+#' allows for that. With `sampling = "fixed"` it does not apply, and is `NA`.
+#'
+#' On fresh samples of independent rows, `"auto"` finds only the moments of GE,
+#' and derives the rest; `cor_he_ge` then equals `cor_theory`.
+#'
+#' @inheritSection cv_moments Methods and standard errors
+#' @inheritParams cv_moments
+#' @param test_fraction Numbers between 0 and 1. The test set has
+#'   `floor(n * test_fraction + 1/2)` rows, but at least 1 and at most `n - 1`.
+#' @param sampling `"fresh"` draws a new sample for each replicate. `"fixed"`
+#'   splits one sample again and again; its moments are conditional on that
+#'   sample, and can depend on it heavily.
+#' @return A data frame of class `holdout_moments` (see [results]), with the
+#'   keys `population`, `learner`, `n`, `test_fraction` and `n_test`, the
+#'   statistics, their standard errors, and `reps`.
+#' @references Last, M. *The uncertainty principle of cross-validation.*
+#' @seealso [recommend()] to choose the split, and [exact_methods].
+#' @examples
+#' moments <- holdout_moments(
+#'   pop_table(Titanic), learner_id3(),
+#'   n = 100, reps = 1000, seed = 1
+#' )
+#' moments
+#' plot(moments)
+#' @export
+holdout_moments <- function(population, learner, n, test_fraction = 1:9 / 10,
+                            ..., sampling = "fresh", statistics = NULL,
+                            method = "auto", reps = NULL, precision = 0.02,
+                            keep = FALSE, seed = NULL, threads = NULL) {
+  check_no_dots(...)
+  cases <- study_cases(population, learner, n, fewest = 2)
+  fractions <- check_number(test_fraction, 0, 1, open = TRUE, several = TRUE)
+  sampling <- check_choice(sampling, c("fresh", "fixed"))
+  request <- moment_request(
+    holdout_statistics, statistics, method, reps, precision, keep
+  )
+  schemes <- lapply(cases, holdout_scheme, unique(fractions), sampling, request)
+  found <- study_moments(cases, schemes, request, seed, threads)
+  if (sampling == "fixed") {
+    found$details$fixed <- bind_frames(lapply(cases, case_keys))
+  }
+  new_result("holdout_moments", found$table, found$details)
+}
+
+holdout_statistics <- c(
+  "mean_he", "var_he", "mean_ge", "var_ge", "cor_he_ge", "cor_theory", "mse"
+)
+
+#' @param n Whole number of rows.
+#' @param fraction Numbers between 0 and 1.
+#' @noRd
+test_rows <- function(n, fraction) {
+  # The nudge rounds 45 * 0.7 up, as it would in exact arithmetic.
+  rows <- floor(n * fraction * (1 + 1e-14) + 0.5)
+  as.integer(pmin(pmax(rows, 1), n - 1))
+}
+
+#' The scheme of one case; see R/moments.R
+#'
+#' @param case List from `study_cases()`.
+#' @param fractions Numbers between 0 and 1.
+#' @param sampling String.
+#' @param request List from `moment_request()`.
+#' @noRd
+holdout_scheme <- function(case, fractions, sampling, request) {
+  n_test <- test_rows(case$n, fractions)
+  fixed <- sampling == "fixed"
+  auto <- request$method == "auto"
+  from_truth <- auto && !fixed && is_law(case$population)
+  simulate <- function(open, missing) {
+    n_test <- n_test[open]
+    tested <- !from_truth && !all(missing %in% c("mean_ge", "var_ge"))
+    judged <- from_truth || !all(missing %in% c("mean_he", "var_he"))
+    step <- truth_step(case$population, case$n)
+    list(
+      design = list(
+        kind = "holdout", test_rows = n_test, fixed_sample = fixed,
+        with_estimate = tested || request$keep,
+        with_truth = judged || request$keep
+      ),
+      formulas = function(moments, setting, known) {
+        if (from_truth) {
+          derived_holdout_formulas(moments, known, n_test[[setting]])
+        } else {
+          holdout_formulas(moments, case, n_test[[setting]], auto, fixed)
+        }
+      },
+      steps = function(setting) {
+        holdout_steps(if (from_truth) step else 1 / n_test[[setting]], step)
+      },
+      variance = if (tested || from_truth) "var_he"
+    )
+  }
+  list(
+    keys = case_keys(case, test_fraction = fractions, n_test = n_test),
+    design = list(
+      verb = "holdout", n = case$n, n_test = n_test, sampling = sampling
+    ),
+    simulate = simulate
+  )
+}
+
+#' Every statistic, from the true errors alone
+#'
+#' @inheritParams holdout_formulas
+#' @param known Named numeric vector of exact values.
+#' @noRd
+derived_holdout_formulas <- function(moments, known, n_test) {
+  best <- prefer_exact(known)
+  paired <- paired_moments(moments, average_ties = TRUE)
+  holdout_from_truth(
+    best("mean_ge", paired$truth_mean), best("var_ge", paired$truth_variance),
+    n_test
+  )
+}
+
+#' Every statistic, from the fields of src/resample/holdout.c
+#'
+#' @param moments List from `tally_moments()`.
+#' @param case List from `study_cases()`.
+#' @param n_test Whole number.
+#' @param average_ties,fixed Flags.
+#' @noRd
+holdout_formulas <- function(moments, case, n_test, average_ties, fixed) {
+  paired <- paired_moments(moments, average_ties)
+  var_he <- paired$variance
+  var_ge <- paired$truth_variance
+  var_gap <- var_he + var_ge - 2 * paired$covariance
+  list(
+    mean_he = paired$mean, var_he = var_he,
+    mean_ge = paired$truth_mean, var_ge = var_ge,
+    cor_he_ge = correlation(paired$covariance, var_he, var_ge),
+    cor_theory = if (fixed) {
+      NA_real_
+    } else if (is_law(case$population)) {
+      correlation(var_ge, var_he, var_ge)
+    } else {
+      finite_correlation(moments, n_test, nrow(case$population$x) - case$n)
+    },
+    mse = var_gap * (1 - 1 / moments$count) +
+      (paired$mean - paired$truth_mean)^2
+  )
+}
+
+#' The correlation implied when test and validation rows share one finite set
+#'
+#' Given the model's error on all of that set, the test rows are a sample of it
+#' without replacement, and what they gain the validation rows lose.
+#'
+#' @param moments List from `tally_moments()`.
+#' @param tested,judged Whole numbers of test and validation rows.
+#' @noRd
+finite_correlation <- function(moments, tested, judged) {
+  paired <- paired_moments(moments, average_ties = TRUE)
+  share <- tested / (tested + judged)
+  mean_all <- share * paired$mean + (1 - share) * paired$truth_mean
+  var_all <- share^2 * moments$cov("averaged") +
+    (1 - share)^2 * paired$truth_variance +
+    2 * share * (1 - share) * paired$covariance
+  # A row whose prediction is a random tie has a fractional loss.
+  ties <- moments$mean("ties")
+  row_variance <- mean_all * (1 - mean_all) - var_all - tested * ties
+  luck <- row_variance * judged / tested / (tested + judged - 1)
+  odds <- tested / judged
+  correlation(
+    var_all - odds * luck, var_all + luck + ties, var_all + odds^2 * luck
+  )
+}
+
+#' @param loss,truth Numbers: how far one changed loss moves HE and GE.
+#' @noRd
+holdout_steps <- function(loss, truth) {
+  c(
+    mean_he = loss, var_he = loss^2, mean_ge = truth, var_ge = truth^2,
+    cor_he_ge = loss, cor_theory = min(loss, truth), mse = loss^2
+  )
+}

@@ -1,0 +1,165 @@
+# The planner behind cv_moments(), holdout_moments() and learning_curve(). Each
+# verb describes a case by a scheme, a list of:
+#   keys      data frame with a row for each setting
+#   design    what plan_exact() reads
+#   simulate  function of the open settings (row numbers) and the statistics
+#             still missing, which returns a simulation
+# A simulation is a list of:
+#   design    what C reads
+#   formulas  function of moments, a setting and its exact values, which returns
+#             every statistic as a vector for the jackknife
+#   steps     function of a setting: how far one changed loss in one replicate
+#             moves each statistic, times the number of replicates
+#   variance  the name of the statistic that `precision` is about, or NULL if it
+#             is not simulated
+#   control   the known moments of the control, or NULL
+
+#' Check the arguments that say how moments are found
+#'
+#' @param available Character vector of the verb's statistics.
+#' @param statistics,method,reps,precision,keep Any objects: the user's.
+#' @param call Environment or call to blame.
+#' @noRd
+moment_request <- function(available, statistics, method, reps, precision,
+                           keep, call = caller_env()) {
+  statistics <- statistics %||% available
+  request <- list(
+    statistics = intersect(
+      available,
+      check_choice(statistics, available, several = TRUE, call = call)
+    ),
+    method = check_choice(method, c("auto", "exact", "simulate"), call = call),
+    reps = check_reps(reps, call),
+    precision = check_number(precision, 0, 1, open = TRUE, call = call),
+    keep = check_flag(keep, call = call)
+  )
+  if (request$keep && request$method == "exact") {
+    raise_error(
+      c(
+        "{.arg keep} needs replicates, and exact moments have none.",
+        i = "Use {.code method = \"auto\"} or {.code method = \"simulate\"}."
+      ),
+      "argument", call
+    )
+  }
+  request
+}
+
+#' @param reps Any object: the user's argument.
+#' @param call Environment or call to blame.
+#' @noRd
+check_reps <- function(reps, call = caller_env()) {
+  if (!is.null(reps)) check_whole(reps, 2, 1e9, call = call)
+}
+
+#' Find the moments of every case
+#'
+#' All exact work is planned before any starts, so that a refusal is quick.
+#'
+#' @param cases List from `study_cases()`.
+#' @param schemes List with a scheme for each case.
+#' @param request List from `moment_request()`.
+#' @param seed,threads Any objects: the user's arguments.
+#' @param call Environment of the verb.
+#' @return A list of the `table` and its `details`, for `new_result()`.
+#' @noRd
+study_moments <- function(cases, schemes, request, seed, threads,
+                          call = caller_env()) {
+  run <- new_run(seed, threads, length(cases), call)
+  plans <- Map(
+    function(case, scheme) plan_case(case, scheme, request, call),
+    cases, schemes
+  )
+  parts <- Map(
+    function(case, scheme, plan) case_moments(case, scheme, plan, request, run),
+    cases, schemes, plans
+  )
+  gather <- function(name) bind_frames(lapply(parts, `[[`, name))
+  list(
+    table = gather("table"),
+    details = list(
+      replicates = gather("replicates"), capped = gather("capped"),
+      finite = finite_sizes(cases)
+    )
+  )
+}
+
+#' @inheritParams case_moments
+#' @param call Environment or call to blame.
+#' @noRd
+plan_case <- function(case, scheme, request, call) {
+  if (request$method != "simulate") {
+    plan_exact(
+      case$population, case$learner, scheme$design, request$statistics,
+      request$method, call
+    )
+  }
+}
+
+#' Join one case's exact columns with simulated ones
+#'
+#' @inheritParams study_moments
+#' @param case,scheme,plan One element each of the lists in `study_moments()`.
+#' @param run List from `new_run()`.
+#' @noRd
+case_moments <- function(case, scheme, plan, request, run) {
+  wanted <- request$statistics
+  known <- if (is.null(plan)) {
+    rep(list(numeric()), nrow(scheme$keys))
+  } else {
+    run_exact(plan, run$threads, run$call)
+  }
+  missing <- lapply(known, function(exact) setdiff(wanted, names(exact)))
+  open <- which(request$keep | lengths(missing) > 0)
+  rows <- lapply(known, function(exact) {
+    list(value = exact[wanted], error = numeric(length(wanted)), reps = 0)
+  })
+  if (length(open) == 0) {
+    run$advance(1)
+    return(list(table = moment_table(scheme$keys, rows, wanted)))
+  }
+
+  simulation <- scheme$simulate(open, unique(unlist(missing)))
+  outcome <- simulate_case(case, simulation, length(open), request, run)
+  rows[open] <- lapply(seq_along(open), function(i) {
+    summarise_setting(outcome$tally, simulation, i, known[[open[[i]]]], wanted)
+  })
+  keys <- scheme$keys[open, , drop = FALSE]
+  list(
+    table = moment_table(scheme$keys, rows, wanted),
+    replicates = if (request$keep) kept_pairs(keys, outcome$pairs),
+    capped = keys[outcome$capped, , drop = FALSE]
+  )
+}
+
+#' @param keys Data frame with a row for each setting.
+#' @param rows List with each setting's `value`, `error` and `reps`.
+#' @param statistics Character vector.
+#' @noRd
+moment_table <- function(keys, rows, statistics) {
+  gather <- function(field, names) {
+    values <- do.call(rbind, lapply(rows, function(row) unname(row[[field]])))
+    colnames(values) <- names
+    values
+  }
+  data.frame(
+    keys,
+    gather("value", statistics), gather("error", paste0("se_", statistics)),
+    reps = as.integer(gather("reps", "reps"))
+  )
+}
+
+#' @param keys Data frame with a row for each simulated setting.
+#' @param pairs List of arrays: estimate and truth, by setting and replicate.
+#' @noRd
+kept_pairs <- function(keys, pairs) {
+  values <- unlist(pairs)
+  reps <- length(values) / (2 * nrow(keys))
+  dim(values) <- c(2, nrow(keys), reps)
+  columns <- c(lapply(keys, rep, each = reps), list(
+    replicate = rep(seq_len(reps), nrow(keys)),
+    estimate = as.vector(aperm(values[1, , , drop = FALSE])),
+    true_error = as.vector(aperm(values[2, , , drop = FALSE]))
+  ))
+  new_frame(columns, nrow(keys) * reps)
+}

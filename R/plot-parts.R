@@ -1,0 +1,155 @@
+#' The long form of a result, ready to draw
+#'
+#' @param x A result.
+#' @param statistics Any object: the user's argument.
+#' @param call Environment or call to blame.
+#' @noRd
+plot_data <- function(x, statistics, call = caller_env()) {
+  layout <- check_result(x, arg = "object", call = call)
+  if (nrow(x) == 0) {
+    raise_error("{.arg object} must have rows to plot.", "argument", call)
+  }
+  available <- intersect(names(x), layout$statistics)
+  statistics <- statistics %||% available
+  statistics <- check_choice(statistics, available, several = TRUE, call = call)
+  data <- tidy(x)
+  data <- label_settings(data[data$statistic %in% statistics, ])
+  titles <- c(statistic_titles, error = "Error")[statistics]
+  data$statistic <- factor(data$statistic, statistics, titles)
+  data$lower <- data$estimate - 2 * data$std_error
+  data$upper <- data$estimate + 2 * data$std_error
+  data
+}
+
+#' @param x A result of `cv_interval()` or `cv_compare()`.
+#' @param centre String: the column of the intervals' centres.
+#' @inheritParams plot_data
+#' @noRd
+interval_data <- function(x, centre, call = caller_env()) {
+  check_result(x, arg = "object", call = call)
+  needed <- c(centre, "lower", "upper")
+  if (nrow(x) == 0 || !all(needed %in% names(x))) {
+    raise_error(
+      "{.arg object} must have rows, and the columns {.var {needed}}.",
+      "argument", call
+    )
+  }
+  data <- label_settings(plain_frame(x))
+  data$estimate <- data[[centre]]
+  data
+}
+
+#' Keep labels in the order given, and name each population and size
+#'
+#' @param data Data frame with some of a result's keys.
+#' @noRd
+label_settings <- function(data) {
+  if ("population" %in% names(data)) {
+    data$setting <- paste0(data$population, "\nn = ", format_count(data$n))
+  }
+  labels <- c("population", "learner", "interval", "setting")
+  labels <- intersect(labels, names(data))
+  data[labels] <- lapply(data[labels], function(x) factor(x, unique(x)))
+  data
+}
+
+#' @param data Data frame from `plot_data()`.
+#' @param along String: the key on the horizontal axis.
+#' @noRd
+curve_plot <- function(data, along) {
+  joined <- length(unique(data[[along]])) > 1
+  band <- ggplot2::aes(ymin = .data$lower, ymax = .data$upper)
+  lines <- if (joined) {
+    list(
+      ggplot2::geom_ribbon(band, alpha = 0.2, colour = NA, na.rm = TRUE),
+      ggplot2::geom_line(na.rm = TRUE)
+    )
+  } else {
+    ggplot2::geom_linerange(band, na.rm = TRUE)
+  }
+  ggplot2::ggplot(data, ggplot2::aes(.data[[along]], .data$estimate)) +
+    lines +
+    ggplot2::geom_point(size = 1.8, na.rm = TRUE) +
+    ggplot2::labs(y = NULL, caption = "Bands: two standard errors.") +
+    by_learner(data)
+}
+
+#' @param data Data frame with `estimate`, `lower` and `upper`.
+#' @param along String: the key on the vertical axis.
+#' @noRd
+range_plot <- function(data, along) {
+  ggplot2::ggplot(data, ggplot2::aes(.data$estimate, .data[[along]])) +
+    ggplot2::geom_pointrange(
+      ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
+      position = ggplot2::position_dodge(0.5), na.rm = TRUE
+    ) +
+    ggplot2::scale_y_discrete(NULL, limits = rev) +
+    by_learner(data)
+}
+
+#' @param data Data frame from `plot_data()`.
+#' @noRd
+statistic_facets <- function(data) {
+  if (nlevels(data$setting) > 1) {
+    return(ggplot2::facet_grid(statistic ~ setting, scales = "free"))
+  }
+  list(
+    ggplot2::facet_wrap("statistic", scales = "free_y"),
+    ggplot2::labs(subtitle = sub("\n", ", ", levels(data$setting)))
+  )
+}
+
+#' Tell learners apart by shape as well as by colour
+#'
+#' @param data Data frame with the factor `learner`.
+#' @noRd
+by_learner <- function(data) {
+  count <- nlevels(data$learner)
+  shapes <- rep_len(c(16, 17, 15, 18, 4, 3, 8, 6), count)
+  list(
+    ggplot2::aes(
+      colour = .data$learner, fill = .data$learner, shape = .data$learner
+    ),
+    ggplot2::scale_colour_manual(
+      "Learner",
+      values = learner_colours(count), aesthetics = c("colour", "fill")
+    ),
+    ggplot2::scale_shape_manual("Learner", values = shapes),
+    result_theme()
+  )
+}
+
+#' Okabe and Ito's colours, which colour-blind readers can tell apart
+#'
+#' @param count Whole number.
+#' @noRd
+learner_colours <- function(count) {
+  colours <- c(
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+  )
+  rep_len(colours, count)
+}
+
+result_theme <- function() {
+  ggplot2::theme_bw() +
+    ggplot2::theme(
+      legend.position = "bottom",
+      panel.grid.minor = ggplot2::element_blank(),
+      strip.background = ggplot2::element_rect(fill = "grey95")
+    )
+}
+
+#' Axis breaks at the values used, thinned where their labels would touch
+#'
+#' @param values Positive numbers.
+#' @noRd
+log_breaks <- function(values) {
+  values <- sort(unique(values), decreasing = TRUE)
+  room <- log(values[[1]] / values[[length(values)]]) / 8
+  Reduce(
+    function(kept, value) {
+      if (log(min(kept) / value) >= room) c(kept, value) else kept
+    },
+    values
+  )
+}

@@ -1,0 +1,197 @@
+#' Plot a result
+#'
+#' `autoplot()` returns a ggplot, and `plot()` draws it. Bands and bars reach
+#' two standard errors either side, except where they are the intervals
+#' themselves.
+#'
+#' | Result of | Shows |
+#' |---|---|
+#' | [cv_moments()] | Statistics against folds, with leave-one-out marked |
+#' | [holdout_moments()] | True error and correlation, labelled by test fraction |
+#' | [learning_curve()] | True error against sample size, over the baseline |
+#' | [cv_coverage()] | Coverage beside the nominal level, and width |
+#' | [cv_interval()], [cv_compare()] | The intervals |
+#' | [cv_error()] | Each fold's error, and their mean |
+#'
+#' @param object,x A result.
+#' @param statistics Character vector of the columns to draw as curves. For fold
+#'   moments, `NULL` is the five curves of Dhurandhar and Dobra, or all the
+#'   statistics that were asked for if those were fewer than all.
+#' @param ... For `plot()`, passed to `autoplot()`. Otherwise it must be empty.
+#' @return A ggplot; `plot()` returns it invisibly.
+#' @examples
+#' moments <- cv_moments(pop_benchmark(3, 2), learner_majority(), n = 100)
+#' autoplot(moments, statistics = c("cov_he", "mse"))
+#' @name result_plots
+NULL
+
+statistic_titles <- c(
+  mean_ce = "E[CE]", var_he = "Var(HE)", cov_he = "Cov(HEi, HEj)",
+  var_ce = "Var(CE)", second_moment = "E[CE]^2 + Var(CE)",
+  cov_fold_ge = "Cov(GEi, GEj)", mean_ge = "E[GE]", var_ge = "Var(GE)",
+  cov_ce_ge = "Cov(CE, GE)", cor_ce_ge = "Cor(CE, GE)", bias = "Bias",
+  mse = "Mean squared error", mean_he = "E[HE]", cor_he_ge = "Cor(HE, GE)",
+  cor_theory = "Cor(HE, GE) in theory", coverage = "Covers the true error",
+  coverage_mean = "Covers its mean", width = "Width"
+)
+
+#' @rdname result_plots
+#' @export
+plot.cvmoments_result <- function(x, ...) {
+  invisible(print(autoplot(x, ...)))
+}
+
+#' @rdname result_plots
+#' @export
+autoplot.cv_moments <- function(object, statistics = NULL, ...) {
+  check_no_dots(...)
+  if (is.null(statistics) && all(cv_statistics %in% names(object))) {
+    statistics <- c("var_he", "cov_he", "var_ce", "mean_ce", "second_moment")
+  }
+  data <- plot_data(object, statistics)
+  left_out <- data[data$folds == data$n, ]
+  plot <- curve_plot(data, "folds") +
+    ggplot2::scale_x_log10("Folds", breaks = log_breaks(data$folds)) +
+    statistic_facets(data)
+  if (nrow(left_out) == 0) {
+    return(plot)
+  }
+  plot +
+    ggplot2::geom_point(
+      ggplot2::aes(size = "Leave-one-out"), left_out,
+      shape = 1, colour = "grey20", na.rm = TRUE
+    ) +
+    ggplot2::scale_size_manual(NULL, values = 4.5)
+}
+
+#' @rdname result_plots
+#' @export
+autoplot.holdout_moments <- function(object, statistics = NULL, ...) {
+  check_no_dots(...)
+  data <- plot_data(object, statistics)
+  if (is.null(statistics) && "mean_ge" %in% names(object) &&
+    !all(is.na(object[["cor_he_ge"]]))) {
+    return(trade_off_plot(object))
+  }
+  curve_plot(data, "test_fraction") +
+    ggplot2::scale_x_continuous("Test fraction", labels = percent) +
+    statistic_facets(data)
+}
+
+#' @rdname result_plots
+#' @export
+autoplot.learning_curve <- function(object, ...) {
+  check_no_dots(...)
+  data <- plot_data(object, "mean_ge")
+  baseline <- if ("baseline" %in% names(object)) {
+    ggplot2::geom_hline(
+      ggplot2::aes(yintercept = .data$baseline, linetype = "Commonest class"),
+      unique(label_settings(plain_frame(object))[c("population", "baseline")]),
+      colour = "grey40"
+    )
+  }
+  curve_plot(data, "n") +
+    baseline +
+    ggplot2::scale_linetype_manual(NULL, values = "dashed") +
+    ggplot2::scale_x_log10("Training rows", breaks = log_breaks(data$n)) +
+    ggplot2::labs(y = "Mean true error") +
+    ggplot2::facet_wrap("population", scales = "free_y")
+}
+
+#' @rdname result_plots
+#' @export
+autoplot.cv_coverage <- function(object, ...) {
+  check_no_dots(...)
+  data <- plot_data(object, NULL)
+  covering <- setdiff(levels(data$statistic), statistic_titles[["width"]])
+  nominal <- expand.grid(
+    level = unique(as.double(object[["level"]])),
+    statistic = factor(covering, levels(data$statistic))
+  )
+  range_plot(data, "interval") +
+    ggplot2::geom_vline(
+      ggplot2::aes(xintercept = .data$level), nominal,
+      linetype = "dashed", colour = "grey40"
+    ) +
+    ggplot2::facet_grid(setting ~ statistic, scales = "free_x") +
+    ggplot2::labs(
+      x = NULL,
+      caption = "Bars: two standard errors. Dashed: the nominal level."
+    )
+}
+
+#' @rdname result_plots
+#' @export
+autoplot.cv_interval <- function(object, ...) {
+  check_no_dots(...)
+  range_plot(interval_data(object, "estimate"), "interval") +
+    ggplot2::labs(x = "True error")
+}
+
+#' @rdname result_plots
+#' @export
+autoplot.cv_compare <- function(object, ...) {
+  check_no_dots(...)
+  range_plot(interval_data(object, "difference"), "interval") +
+    ggplot2::geom_vline(xintercept = 0, linetype = "dashed", colour = "grey40") +
+    ggplot2::facet_wrap(~ paste("Against", reference), ncol = 1) +
+    ggplot2::labs(x = "Difference in error (below 0, the learner is better)")
+}
+
+#' @rdname result_plots
+#' @export
+autoplot.cv_error <- function(object, ...) {
+  check_no_dots(...)
+  means <- plot_data(object, "error")
+  folds <- result_detail(object, "folds") %||% plain_frame(object)
+  ggplot2::ggplot(
+    label_settings(folds), ggplot2::aes(.data$error, .data$learner)
+  ) +
+    ggplot2::geom_count(colour = "grey60") +
+    ggplot2::geom_point(
+      ggplot2::aes(.data$estimate), means,
+      shape = 18, size = 4, colour = learner_colours(1)
+    ) +
+    ggplot2::scale_size_area("Folds", breaks = function(x) unique(round(x))) +
+    ggplot2::labs(x = "Error in each fold; the diamond is the mean", y = NULL) +
+    result_theme()
+}
+
+#' The second paper's plot: what a split costs against what it tells
+#'
+#' @param x A result of `holdout_moments()`.
+#' @noRd
+trade_off_plot <- function(x) {
+  data <- label_settings(plain_frame(x))
+  data$across <- 2 * standard_errors(x, "mean_ge")
+  data$up <- 2 * standard_errors(x, "cor_he_ge")
+  data <- data[order(data$test_fraction), ]
+  ggplot2::ggplot(data, ggplot2::aes(.data$mean_ge, .data$cor_he_ge)) +
+    ggplot2::geom_path(na.rm = TRUE) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(
+        ymin = pmax(-1, .data$cor_he_ge - .data$up),
+        ymax = pmin(1, .data$cor_he_ge + .data$up)
+      ),
+      na.rm = TRUE
+    ) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(
+        xmin = .data$mean_ge - .data$across, xmax = .data$mean_ge + .data$across
+      ),
+      na.rm = TRUE
+    ) +
+    ggplot2::geom_point(size = 2, na.rm = TRUE) +
+    ggplot2::geom_text(
+      ggplot2::aes(label = percent(.data$test_fraction)),
+      colour = "grey20", size = 2.8, hjust = -0.2, vjust = 1.4,
+      check_overlap = TRUE, na.rm = TRUE
+    ) +
+    ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0.05, 0.1))) +
+    ggplot2::facet_wrap("setting", scales = "free") +
+    ggplot2::labs(
+      x = "Mean true error", y = "Correlation of holdout and true error",
+      caption = "Labels: the test fraction. Bars: two standard errors."
+    ) +
+    by_learner(data)
+}
