@@ -65,9 +65,6 @@ cv_interval <- function(formula, data, learner, interval = "nested",
 #' [cv_interval()] to the differences of their losses. A negative difference
 #' means that `learner` makes fewer errors than `reference`.
 #'
-#' @section False alarms:
-#' RATES
-#'
 #' @inheritParams cv_interval
 #' @param reference A learner to compare with; in a list of one, it can be
 #'   given a name.

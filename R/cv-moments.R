@@ -226,12 +226,11 @@ cv_formulas <- function(moments, known, n, folds, average_ties) {
   mean_ge <- best("mean_ge", paired$truth_mean)
   var_ge <- best("var_ge", paired$truth_variance)
   cov_ce_ge <- best("cov_ce_ge", paired$covariance)
-  # Two simulated means share noise that cancels, unless both are exact.
-  both_exact <- all(c("mean_ce", "mean_ge") %in% names(known))
-  bias <- if (both_exact) mean_ce - mean_ge else paired$mean - paired$truth_mean
-  bias <- best("bias", bias)
+  bias <- best("bias", mean_ce - mean_ge)
   var_gap <- var_ce + var_ge - 2 * cov_ce_ge
-  bias_noise <- if (both_exact) 0 else var_gap / moments$count
+  # The square of a simulated mean is too large by that mean's variance.
+  simulated <- !any(c("mean_ce", "mean_ge") %in% names(known))
+  bias_noise <- simulated * var_gap / moments$count
   list(
     mean_ce = mean_ce, var_he = var_he, cov_he = cov_he, var_ce = var_ce,
     second_moment = mean_ce^2 + var_ce,

@@ -67,11 +67,6 @@ Fits both learners to the same splits, and applies the intervals of
 \code{\link[=cv_interval]{cv_interval()}} to the differences of their losses. A negative difference
 means that \code{learner} makes fewer errors than \code{reference}.
 }
-\section{False alarms}{
-
-RATES
-}
-
 \examples{
 cv_compare(Species ~ ., iris, learner_knn(), learner_id3(), seed = 1)
 }
