@@ -12,9 +12,20 @@ run_r <- function(program, ...) {
   system2(file.path(R.home("bin"), program), shQuote(c(...)))
 }
 
+# R asks CRAN's web pages whether a package that it cannot see is orphaned, and
+# stops on a mirror that has none. The hidden copies can answer instead.
+list_maintainers <- function(installed) {
+  web <- tempfile("cran")
+  folder <- file.path(web, "web", "packages")
+  dir.create(folder, recursive = TRUE)
+  saveRDS(installed, file.path(folder, "packages.rds"))
+  Sys.setenv(R_CRAN_WEB = paste0("file://", web))
+}
+
 hide_suggested_packages <- function() {
-  installed <- installed.packages()
+  installed <- installed.packages(fields = "Maintainer")
   installed <- installed[!duplicated(installed[, "Package"]), ]
+  list_maintainers(installed)
   imports <- strsplit(read.dcf("DESCRIPTION", "Imports"), ",")[[1]]
   needed <- trimws(sub("[(].*", "", imports))
   needed <- c(needed, "testthat", "knitr", "rmarkdown")
@@ -40,15 +51,16 @@ disable_openmp <- function() {
   Sys.setenv(R_MAKEVARS_USER = makevars)
 }
 
-# Whether each line of a note is one that says nothing about the package.
+# The lines that a note may have, by the check that gives it.
+harmless <- c("CRAN incoming feasibility" = "Maintainer: .*|New submission")
+if (mode == "minimal") {
+  harmless[c("package dependencies", "Rd cross-references")] <-
+    "Packages? (suggested but not available|unavailable to check) .*|  .*"
+}
+
 is_harmless <- function(check, text) {
-  harmless <- switch(check,
-    "CRAN incoming feasibility" = "^(Maintainer: .*|New submission|)$",
-    "package dependencies" = if (mode == "minimal") {
-      "^(Packages? suggested but not available for checking:.*|  .*|)$"
-    }
-  )
-  !is.null(harmless) && all(grepl(harmless, strsplit(text, "\n")[[1]]))
+  pattern <- paste0("^(", harmless[check], ")?$")
+  check %in% names(harmless) && all(grepl(pattern, strsplit(text, "\n")[[1]]))
 }
 
 # The check asks nothing of the network beyond the configured repositories, and
