@@ -14,13 +14,13 @@ Span binomial_bulk(int trials, double chance, double cutoff, double *pmf) {
   const int mode = peak < trials ? peak : trials;
   Span bulk = {mode, mode};
   double total = pmf[mode] = 1;
-  for (double weight = 1; bulk.last < trials && weight >= cutoff; total += weight) {
-    weight *= odds * (trials - bulk.last) / (bulk.last + 1);
-    pmf[++bulk.last] = weight;
+  for (; bulk.last < trials && pmf[bulk.last] >= cutoff; bulk.last++) {
+    pmf[bulk.last + 1] = pmf[bulk.last] * (odds * (trials - bulk.last) / (bulk.last + 1));
+    total += pmf[bulk.last + 1];
   }
-  for (double weight = 1; bulk.first > 0 && weight >= cutoff; total += weight) {
-    weight *= bulk.first / (odds * (trials - bulk.first + 1));
-    pmf[--bulk.first] = weight;
+  for (; bulk.first > 0 && pmf[bulk.first] >= cutoff; bulk.first--) {
+    pmf[bulk.first - 1] = pmf[bulk.first] * (bulk.first / (odds * (trials - bulk.first + 1)));
+    total += pmf[bulk.first - 1];
   }
   const double scale = 1 / total;
   for (int count = bulk.first; count <= bulk.last; count++) {
