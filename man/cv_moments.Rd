@@ -117,6 +117,32 @@ times the typical number, or 10^7, and the print-out says when it was hit. A
 learner written in R gets 200.
 }
 
+\section{What is exact where}{
+
+Exact methods need a population from \code{\link[=pop_table]{pop_table()}} or \code{\link[=pop_benchmark]{pop_benchmark()}},
+unstratified folds, one repeat and fresh samples. They allow any tie rule,
+unequal folds and empty cells. The means are \code{mean_ce}, \code{mean_he}, \code{mean_ge}
+and \code{bias}.\tabular{llll}{
+   Learner \tab Classes \tab Columns \tab Reaches at least \cr
+   Majority \tab 2 \tab all \tab n = 1,000,000 \cr
+   Histogram \tab 2 \tab means \tab 3^10 cells, n = 1,000,000 \cr
+   Histogram \tab 2 \tab all \tab 243 cells, n = 1000 \cr
+   Random tree \tab 2 \tab means \tab 3^10 cells, n = 1000 \cr
+   Random tree \tab 2 \tab all \tab 3^3 cells, n = 1000 \cr
+   Nearest neighbours \tab 2 \tab means \tab 3^10 cells, n = 1000, k = 15 \cr
+   Naive Bayes \tab 2 \tab means \tab 3^3 cells, n = 100 \cr
+   Majority \tab 3 \tab all \tab n = 1000 \cr
+   Any of the five \tab any \tab all \tab 4 outcomes, n = 150; 8, n = 20; 16, n = 8 \cr
+}
+
+
+3^10 cells are 10 attributes of 3 values. An outcome is a cell and a class
+that occur together. The last two rows come from fitting the learner to every
+possible table of counts, and the others from closed forms. Under
+leave-one-out, or with one test row, \code{var_he} is exact wherever the means
+are. ID3, the network and learners written in R are always simulated.
+}
+
 \examples{
 moments <- cv_moments(
   pop_table(Titanic), learner_naive_bayes(),

@@ -37,12 +37,14 @@ exact_reference <- function(file) {
   })
 }
 
-# Empty cells, and classes as lopsided as 1 to 6.
-rough_table <- function(extents) {
+# Empty cells, and one class `lopsided` times as common as another.
+rough_table <- function(extents, lopsided = 6) {
   p <- array(stats::rexp(prod(extents)), extents)
   p[sample(length(p), length(p) %/% 5)] <- 0
   classes <- extents[[length(extents)]]
-  p * rep(stats::runif(classes, 1, 6), each = length(p) / classes)
+  totals <- sample(seq(1, lopsided, length.out = classes))
+  scale <- totals / colSums(matrix(p, ncol = classes))
+  p * rep(scale, each = length(p) / classes)
 }
 
 expect_within <- function(actual, expected, bound, label = NULL) {

@@ -52,3 +52,112 @@ test_that("closed forms match enumeration on rough tables", {
     }
   }
 })
+
+test_that("cutting off the tails loses nothing that enumeration keeps", {
+  p <- array(c(5, 2, 4, 3), c(2, 2))
+  for (kind in counting_learners) {
+    arguments <- list(
+      p = p, learner = kind, n = 70, folds = c(4, 70), ties = "last", k = 8,
+      laplace = 1, statistics = closed_form_columns(kind)
+    )
+    expect_within(
+      do.call(by_route, c("closed", arguments)),
+      do.call(by_route, c("enumeration", arguments)), 1e-10, kind
+    )
+  }
+})
+
+test_that("two paths down one deep tree get their joint chance", {
+  withr::local_seed(2)
+  for (extents in list(c(2, 2, 2, 2, 2), c(3, 2, 3, 2))) {
+    for (ties in c("random", "first")) {
+      arguments <- list(
+        p = rough_table(extents), learner = "random_tree", n = 3, folds = 3,
+        ties = ties
+      )
+      expect_within(
+        do.call(by_route, c("closed", arguments)),
+        do.call(by_route, c("enumeration", arguments)), 1e-10
+      )
+    }
+  }
+})
+
+test_that("naive Bayes ties as its learner does, whatever the smoothing", {
+  withr::local_seed(3)
+  for (laplace in c(0, 1e-6, 0.1, 1 / 3, 0.5, 1, 7, 1e6)) {
+    arguments <- list(
+      p = rough_table(c(2, 2, 2)), learner = "naive_bayes", n = 14, folds = 2,
+      ties = "first", laplace = laplace, statistics = exact_mean_columns
+    )
+    expect_within(
+      do.call(by_route, c("closed", arguments)),
+      do.call(by_route, c("enumeration", arguments)), 1e-12, format(laplace)
+    )
+  }
+})
+
+test_that("degenerate tables agree on both routes", {
+  tables <- list(
+    one_class = array(c(1, 2, 3, 4, 0, 0, 0, 0), c(2, 2, 2)),
+    one_cell = array(c(0, 1, 0, 0, 0, 2, 0, 0), c(2, 2, 2)),
+    one_outcome = array(c(0, 0, 0, 0, 0, 0, 1, 0), c(2, 2, 2)),
+    separable = array(c(1, 0, 0, 1, 0, 1, 1, 0), c(2, 2, 2)),
+    uniform = array(1, c(2, 2, 2)),
+    rare = array(c(1, 1e-12, 1e-300, 1e-5), c(2, 2))
+  )
+  for (name in names(tables)) {
+    for (kind in counting_learners) {
+      for (n in c(2, 7)) {
+        arguments <- list(
+          p = tables[[name]], learner = kind, n = n, folds = unique(c(2, n)),
+          ties = "last", k = 2,
+          statistics = setdiff(closed_form_columns(kind), "cor_ce_ge")
+        )
+        expect_within(
+          do.call(by_route, c("closed", arguments)),
+          do.call(by_route, c("enumeration", arguments)),
+          2e-12, paste(name, kind, n)
+        )
+      }
+    }
+  }
+})
+
+test_that("both routes give the same bits on one thread and on two", {
+  skip_if(choose_threads(2) < 2)
+  withr::local_seed(4)
+  p <- rough_table(c(2, 3, 2))
+  for (kind in counting_learners) {
+    for (route in c("closed", "enumeration")) {
+      n <- if (route == "closed") 45 else 7
+      columns <- closed_form_columns(if (route == "closed") kind else "all")
+      on <- function(threads) {
+        by_route(
+          route, p, kind, n, c(2, 4),
+          k = 3, statistics = columns, threads = threads
+        )
+      }
+      expect_identical(on(1), on(2))
+    }
+  }
+})
+
+test_that("C refuses arguments that would take it out of bounds", {
+  table <- exact_table(array(1:8 / 36, c(2, 2, 2)), list(kind = "random_tree"))
+  good <- c(table, list(
+    rows = 5L, threads = 1L, pairing = variance_ingredient(5L)
+  ))
+  altered <- function(...) utils::modifyList(good, list(...))
+  expect_error(.Call(ffi_closed_means, altered(rows = 3:2)), "`rows`")
+  expect_error(.Call(ffi_closed_means, altered(levels = 2:3)), "`mass`")
+  expect_error(.Call(ffi_closed_means, altered(mass = rep(NaN, 8))), "`mass`")
+  expect_error(
+    .Call(ffi_closed_product, altered(pairing = list(shared = 6))), "`shared`"
+  )
+  expect_error(
+    .Call(ffi_closed_product, altered(learner = list(kind = "knn"))), "`kind`"
+  )
+  huge <- list(rows = 1000L, pairings = list(), threads = 1L)
+  expect_error(.Call(ffi_enumerate, c(occupied_cells(table), huge)), "`rows`")
+})

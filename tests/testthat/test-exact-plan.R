@@ -1,0 +1,87 @@
+plan_for <- function(extents, learner, design, statistics, method = "auto") {
+  p <- array(seq_len(prod(extents)) %% 7 + 1, extents)
+  plan_exact(
+    list(kind = "table", p = p / sum(p)),
+    list(kind = learner, settings = list(k = 5), label = learner),
+    design, statistics, method, NULL
+  )
+}
+
+cv_design <- function(n, folds) {
+  list(verb = "cv", n = n, folds = folds, repeats = 1, stratify = FALSE)
+}
+
+test_that("auto takes what is cheap and leaves the rest", {
+  columns <- function(extents, learner) {
+    plan_for(extents, learner, cv_design(100, 10), exact_cv_columns)$columns
+  }
+  expect_setequal(columns(c(2, 2, 2, 2), "random_tree")[[1]], exact_cv_columns)
+  expect_setequal(columns(c(2, 2, 2, 2), "knn")[[1]], exact_mean_columns)
+  expect_length(columns(c(rep(3, 6), 2), "naive_bayes")[[1]], 0)
+  expect_length(columns(c(3, 3, 3), "histogram")[[1]], 0)
+})
+
+test_that("a plan with nothing in it runs to empty vectors", {
+  plan <- plan_for(c(2, 2), "id3", cv_design(100, c(2, 10)), exact_cv_columns)
+  expect_identical(run_exact(plan, 1, NULL), list(numeric(), numeric()))
+})
+
+test_that("columns that need no more work come free", {
+  plan <- plan_for(c(3, 3, 2), "knn", cv_design(100, c(2, 10, 100)), "var_ce")
+  expect_setequal(plan$columns[[1]], c("mean_ce", "cov_fold_ge"))
+  expect_setequal(plan$columns[[2]], "mean_ce")
+  expect_setequal(plan$columns[[3]], c("mean_ce", "var_he"))
+  one_out <- run_exact(plan, 1, NULL)[[3]]
+  expect_equal(
+    one_out[["var_he"]], one_out[["mean_ce"]] * (1 - one_out[["mean_ce"]])
+  )
+
+  design <- list(verb = "holdout", n = 100, n_test = 1, sampling = "fresh")
+  plan <- plan_for(c(3, 3, 2), "knn", design, "var_he", "exact")
+  one_row <- run_exact(plan, 1, NULL)[[1]]
+  expect_equal(one_row[["var_he"]], one_out[["var_he"]])
+})
+
+test_that("only the ingredients of the columns wanted are planned, once each", {
+  keys <- function(statistics) {
+    design <- cv_design(100, c(10, 11))
+    names(plan_for(c(3, 2), "histogram", design, statistics)$ingredients)
+  }
+  expect_setequal(keys("mean_ge"), "mean 100")
+  expect_setequal(keys("bias"), c("mean 90", "mean 91", "mean 100"))
+})
+
+test_that("the sizes in the help page are within reach", {
+  reaches <- function(extents, learner, n, statistics = exact_cv_columns) {
+    plan <- plan_for(extents, learner, cv_design(n, 7), statistics, "exact")
+    expect_true(all(statistics %in% plan$columns[[1]]))
+  }
+  widest <- c(rep(3, 10), 2)
+  reaches(2, "majority", 1e6)
+  reaches(widest, "histogram", 1e6, exact_mean_columns)
+  reaches(c(243, 2), "histogram", 1000)
+  reaches(widest, "random_tree", 1000, exact_mean_columns)
+  reaches(c(3, 3, 3, 2), "random_tree", 1000)
+  reaches(widest, "knn", 1000, exact_mean_columns)
+  reaches(c(3, 3, 3, 2), "naive_bayes", 100, exact_mean_columns)
+  reaches(3, "majority", 1000)
+  for (learner in counting_learners) {
+    reaches(c(2, 2), learner, 150)
+    reaches(c(2, 4), learner, 20)
+    reaches(c(2, 2, 4), learner, 8)
+  }
+})
+
+test_that("the largest sizes are priced without overflow", {
+  for (learner in counting_learners) {
+    expect_silent(plan_for(
+      c(rep(3, 10), 2), learner, cv_design(1e7L, c(7L, 1e7L)), exact_cv_columns
+    ))
+  }
+})
+
+test_that("threads give way to the memory budget", {
+  ingredients <- list(list(cost = exact_cost(1, 0, 1e8, 2e8)))
+  expect_equal(affordable_threads(ingredients, 64), 3)
+  expect_equal(affordable_threads(ingredients, 2), 2)
+})
