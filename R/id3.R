@@ -10,10 +10,10 @@
 #'
 #' * A nominal predictor gets a branch for each level, and needs two values
 #'   present at the node.
-#' * A numeric or ordered predictor is cut in two at the midpoint of neighbouring
-#'   values, and can be used again. Among tied cuts, the one wins that leaves
-#'   nearest to `floor(known / 2) + 1` of the known values on the low side, and
-#'   then the lower.
+#' * A numeric or ordered predictor is cut in two, midway between neighbouring
+#'   values, and can be used again. Of tied cuts, the winner leaves nearest to
+#'   `floor(known / 2) + 1` of the known values on the low side, and then is the
+#'   lower.
 #' * Missing values get a branch of their own, and count in the entropy.
 #' * A node names its commonest class. A tie goes to its parent's class, and
 #'   then to the first level.

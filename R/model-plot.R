@@ -1,8 +1,8 @@
 #' Draw a tree or a network
 #'
-#' Both are drawn from left to right, and a branch's width shows its share of the
-#' training rows. In a tree, each branch is labelled with its test and each leaf
-#' with its class. In a network, the predictors head the layers, and each
+#' Both are drawn from left to right, and a branch's width shows its share of
+#' the training rows. In a tree, each branch is labelled with its test and each
+#' leaf with its class. In a network, the predictors head the layers, and each
 #' terminal node is joined to the classes by its weights.
 #'
 #' A large model is cut down to the nodes with the most rows. An open circle

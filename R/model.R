@@ -22,11 +22,23 @@ fit_model <- function(kind, settings, formula, data, call) {
     label = as.integer(encoded$y) - 1L,
     learner = list(kind = kind, settings = settings)
   )
+  nodes <- with_c_errors(.Call(ffi_model_fit, arguments), call)
+  if (is.null(nodes$counts)) {
+    raise_error(
+      c(
+        "A model holds at most 10^8 class counts, but this one has
+         {format_count(length(nodes$parent))} nodes and
+         {format_count(nlevels(encoded$y))} classes.",
+        i = "Merge the rare classes of {.var {encoded$response}}."
+      ),
+      "limit", call
+    )
+  }
   model <- list(
     format_version = format_version,
     settings = settings,
     blueprint = encoded$blueprint,
-    nodes = with_c_errors(.Call(ffi_model_fit, arguments), call)
+    nodes = nodes
   )
   class(model) <- c(paste0("cvmoments_", kind), "cvmoments_model")
   model

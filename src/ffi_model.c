@@ -9,6 +9,9 @@
  * Indices start at 1, and NA is none. */
 enum { AT_PARENT, AT_ATTRIBUTE, AT_LEVEL, AT_LOWER, AT_UPPER, AT_MISSING, AT_CLASS, AT_COUNTS };
 
+/* fit_model() in R reports this limit. */
+#define MAX_COUNTS 100000000
+
 static int index_to_r(int index) {
   return index == TREE_NONE ? NA_INTEGER : index + 1;
 }
@@ -69,7 +72,9 @@ static SEXP write_tree(Arena *arena, DecisionTree *tree, Rows rows) {
     missing[i] = node->branch.missing;
     label[i] = index_to_r(node->label);
   }
-  SET_VECTOR_ELT(list, AT_COUNTS, count_classes(arena, tree, rows));
+  if ((int64_t)tree->nodes * tree->data->classes <= MAX_COUNTS) {
+    SET_VECTOR_ELT(list, AT_COUNTS, count_classes(arena, tree, rows));
+  }
   UNPROTECT(1);
   return list;
 }

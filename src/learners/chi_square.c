@@ -24,28 +24,25 @@ static double poisson_term(double k, double mean) {
 }
 
 /* Either tail is a sum of Poisson terms, at whole or half steps from freedom / 2. The tail whose
- * terms shrink is the one summed. */
+ * terms shrink is the one summed, relative to its first term: denormal terms would stop shrinking.
+ */
 static double upper_tail(double statistic, int64_t freedom) {
   const double mean = statistic / 2;
-  double k = (double)freedom / 2;
+  const double half = (double)freedom / 2;
+  double term = 1;
   double sum = 0;
-  if (mean < k) {
-    double term = poisson_term(k, mean);
-    while (term > sum * DBL_EPSILON) {
+  if (mean < half) {
+    for (int64_t step = 1; term > sum * DBL_EPSILON; step++) {
       sum += term;
-      k += 1;
-      term *= mean / k;
+      term *= mean / (half + (double)step);
     }
-    return 1 - sum;
+    return 1 - poisson_term(half, mean) * sum;
   }
-  k -= 1;
-  double term = poisson_term(k, mean);
-  while (k >= 0 && term > sum * DBL_EPSILON) {
+  for (int64_t step = 1; step <= freedom / 2 && term > sum * DBL_EPSILON; step++) {
     sum += term;
-    term *= k / mean;
-    k -= 1;
+    term *= (half - (double)step) / mean;
   }
-  return freedom % 2 == 0 ? sum : sum + erfc(sqrt(mean));
+  return poisson_term(half - 1, mean) * sum + (freedom % 2 == 0 ? 0 : erfc(sqrt(mean)));
 }
 
 double chi_square_critical(double alpha, int64_t freedom, Watch *watch) {

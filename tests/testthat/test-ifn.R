@@ -83,6 +83,9 @@ test_that("extreme levels of significance work", {
   layers <- function(alpha) nrow(tidy(ifn(Species ~ ., iris, alpha)))
   expect_equal(layers(5e-324), 0)
   expect_gt(layers(1 - 1e-15), 1)
+  # The tail probabilities of 10^8 degrees of freedom underflow on the way.
+  sparse <- data.frame(x = factor(rep(1:10000, 4)), y = factor(1:10000))
+  expect_equal(nrow(tidy(ifn(y ~ x, sparse, 5e-324))), 0)
 })
 
 test_that("equal scores go to the earliest attribute, of either type", {

@@ -49,6 +49,10 @@ for (name in names(model_fitters)) {
       }
     }
   })
+}
+
+for (name in names(model_fitters)) {
+  fit <- model_fitters[[name]]
 
   test_that(paste(name, "follows its formula"), {
     leaky <- data.frame(id = 1:150, iris)
@@ -147,6 +151,14 @@ test_that("predict() refuses bad arguments by name", {
   expect_error(
     predict(model, iris[-3]), "Petal.Length",
     class = "cvmoments_error"
+  )
+})
+
+test_that("a model too large to hold is refused", {
+  data <- data.frame(x = factor(1:11000), y = factor(1:11000))
+  expect_error(
+    quietly(id3(y ~ x, data)), "11,000 classes",
+    class = "cvmoments_error_limit"
   )
 })
 
