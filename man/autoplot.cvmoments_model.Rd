@@ -26,9 +26,9 @@ or \code{NULL} for 6 in a tree and 9 in a network. The defaults suit a figure of
 invisibly.
 }
 \description{
-Both are drawn from left to right, and a branch's width shows its share of the
-training rows. In a tree, each branch is labelled with its test and each leaf
-with its class. In a network, the predictors head the layers, and each
+Both are drawn from left to right, and a branch's width shows its share of
+the training rows. In a tree, each branch is labelled with its test and each
+leaf with its class. In a network, the predictors head the layers, and each
 terminal node is joined to the classes by its weights.
 }
 \details{

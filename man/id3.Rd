@@ -14,7 +14,8 @@ class if it is a factor that declares more, as in a small training fold.}
 
 \item{criterion}{\code{"gain"}, or \code{"normalized"} to divide the gain of a nominal
 predictor by \code{log2(max(2, levels))}, as the MLC++ library does. That counts
-a factor's declared levels, used or not.}
+a factor's declared levels, used or not, and a text column's distinct
+values.}
 
 \item{max_depth}{The most splits on any path: a whole number, or \code{Inf}.}
 }
@@ -35,10 +36,10 @@ wins a tie. Ties are found exactly, so the order of the rows never matters.
 \itemize{
 \item A nominal predictor gets a branch for each level, and needs two values
 present at the node.
-\item A numeric or ordered predictor is cut in two at the midpoint of neighbouring
-values, and can be used again. Among tied cuts, the one wins that leaves
-nearest to \code{floor(known / 2) + 1} of the known values on the low side, and
-then the lower.
+\item A numeric or ordered predictor is cut in two, midway between neighbouring
+values, and can be used again. Of tied cuts, the winner leaves nearest to
+\code{floor(known / 2) + 1} of the known values on the low side, and then is the
+lower.
 \item Missing values get a branch of their own, and count in the entropy.
 \item A node names its commonest class. A tie goes to its parent's class, and
 then to the first level.

@@ -39,7 +39,8 @@ many intervals, at quantiles of the population's rows.}
 
 \item{criterion}{\code{"gain"}, or \code{"normalized"} to divide the gain of a nominal
 predictor by \code{log2(max(2, levels))}, as the MLC++ library does. That counts
-a factor's declared levels, used or not.}
+a factor's declared levels, used or not, and a text column's distinct
+values.}
 
 \item{max_depth}{The most splits on any path: a whole number, or \code{Inf}.}
 
