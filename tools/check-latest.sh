@@ -16,4 +16,6 @@ fi
 
 # Packages that were built for the machine's R must stay out of sight.
 unset R_LIBS R_LIBS_USER R_LIBS_SITE MAKEFLAGS
+# conda-forge's R adds this flag itself, and has no V8 to render formulas with.
+export _R_CHECK_COMPILATION_FLAGS_KNOWN_=-march=nocona _R_CHECK_RD_MATH_RENDERING_=false
 micromamba run --prefix "$1" make check BUILD="$BUILD/latest"

@@ -73,10 +73,14 @@ Sys.setenv(
   R_RD4PDF = "times,hyper",
   MAKEFLAGS = "-j2"
 )
-if (!"@CRAN@" %in% getOption("repos")) {
-  repos <- paste(getOption("repos"), collapse = " ")
-  Sys.setenv(`_R_CHECK_XREFS_REPOSITORIES_` = repos)
-}
+repos <- sub("@CRAN@", getCRANmirrors(local.only = TRUE)$URL[[1]], getOption("repos"))
+names(repos) <- names(getOption("repos"))
+profile <- tempfile("Rprofile")
+writeLines(sprintf("options(repos = %s)", deparse1(repos)), profile)
+Sys.setenv(
+  R_PROFILE_USER = profile,
+  `_R_CHECK_XREFS_REPOSITORIES_` = paste(repos, collapse = " ")
+)
 if (mode == "minimal") {
   hide_suggested_packages()
   disable_openmp()
