@@ -16,8 +16,9 @@ plot_data <- function(x, statistics, call = caller_env()) {
   data <- label_settings(data[data$statistic %in% statistics, ])
   titles <- c(statistic_titles, error = "Error")[statistics]
   data$statistic <- factor(data$statistic, statistics, titles)
-  data$lower <- data$estimate - 2 * data$std_error
-  data$upper <- data$estimate + 2 * data$std_error
+  reach <- 2 * replace(data$std_error, is.na(data$std_error), 0)
+  data$lower <- data$estimate - reach
+  data$upper <- data$estimate + reach
   data
 }
 
@@ -57,21 +58,30 @@ label_settings <- function(data) {
 #' @param along String: the key on the horizontal axis.
 #' @noRd
 curve_plot <- function(data, along) {
-  joined <- length(unique(data[[along]])) > 1
+  curve <- c("learner", "population", "statistic", if (along != "n") "n")
+  joined <- on_a_line(data, curve, "estimate")
   band <- ggplot2::aes(ymin = .data$lower, ymax = .data$upper)
-  lines <- if (joined) {
-    list(
-      ggplot2::geom_ribbon(band, alpha = 0.2, colour = NA, na.rm = TRUE),
-      ggplot2::geom_line(na.rm = TRUE)
-    )
-  } else {
-    ggplot2::geom_linerange(band, na.rm = TRUE)
-  }
   ggplot2::ggplot(data, ggplot2::aes(.data[[along]], .data$estimate)) +
-    lines +
+    ggplot2::geom_ribbon(band, data[joined, ], alpha = 0.2, colour = NA) +
+    ggplot2::geom_line(data = data[joined, ]) +
+    ggplot2::geom_linerange(
+      band, data[!joined, ],
+      na.rm = TRUE, show.legend = FALSE
+    ) +
     ggplot2::geom_point(size = 1.8, na.rm = TRUE) +
     ggplot2::labs(y = NULL, caption = "Bands: two standard errors.") +
     by_learner(data)
+}
+
+#' Which rows have a value, and another on the same curve to join it to
+#'
+#' @param data Data frame.
+#' @param curve Character vector of the columns that name a curve.
+#' @param value String: the column drawn.
+#' @noRd
+on_a_line <- function(data, curve, value) {
+  key <- replace(row_keys(data[curve]), is.na(data[[value]]), NA)
+  key %in% key[duplicated(key, incomparables = NA)]
 }
 
 #' @param data Data frame with `estimate`, `lower` and `upper`.

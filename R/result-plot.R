@@ -166,8 +166,9 @@ trade_off_plot <- function(x) {
   data$across <- 2 * standard_errors(x, "mean_ge")
   data$up <- 2 * standard_errors(x, "cor_he_ge")
   data <- data[order(data$test_fraction), ]
+  joined <- on_a_line(data, c("setting", "learner"), "cor_he_ge")
   ggplot2::ggplot(data, ggplot2::aes(.data$mean_ge, .data$cor_he_ge)) +
-    ggplot2::geom_path(na.rm = TRUE) +
+    ggplot2::geom_path(data = data[joined, ]) +
     ggplot2::geom_linerange(
       ggplot2::aes(
         ymin = pmax(-1, .data$cor_he_ge - .data$up),

@@ -30,12 +30,12 @@ print.cvmoments_result <- function(x, ..., rows = 40) {
   for (members in split(seq_along(group), match(group, group))) {
     print_group(shown[members, ], keys$group, lapply(cells, `[`, c(1, members + 1)))
   }
-  hidden <- setdiff(layout$statistics, names(cells))
+  errors <- paste0("se_", layout$statistics)
+  hidden <- setdiff(names(x), c(layout$keys, names(cells), errors, "level", "reps"))
+  more <- nrow(x) - nrow(shown)
   notes <- c(
     result_notes(shown, intersect(layout$statistics, names(cells))),
-    if (nrow(x) > nrow(shown)) {
-      paste(nrow(x) - nrow(shown), "more rows; print(x, rows = Inf) shows them.")
-    },
+    if (more > 0) cli::pluralize("{more} more row{?s}; see print(x, rows = Inf)."),
     if (length(hidden) > 0) paste0("Also in the result: ", toString(hidden), ".")
   )
   print_lines(c(if (length(notes) > 0) "", notes))
@@ -62,7 +62,7 @@ format_key <- function(key) {
   if (is.numeric(key)) {
     format(key, digits = 3, scientific = FALSE)
   } else {
-    shorten(as.character(key), 50)
+    as.character(key)
   }
 }
 
@@ -88,7 +88,7 @@ format_statistics <- function(x, statistics) {
 fit_columns <- function(columns) {
   pad <- function(column, name) {
     side <- if (name %in% c("learner", "interval")) "left" else "right"
-    format(c(name, column), justify = side)
+    format(c(name, shorten(column, line_width() - 24)), justify = side)
   }
   padded <- Map(pad, columns, names(columns))
   widths <- vapply(padded, function(column) nchar(column[[1]], "width"), 1L)

@@ -10,7 +10,8 @@ typedef struct {
   Watch *watch;
   int k;
   int rows;
-  int *counts; /* inside, then on the boundary */
+  int *counts;           /* inside, then on the boundary */
+  const double **answer; /* by slot: its chances, earlier in the current batch */
 } Knn;
 
 static void *create(const Learner *learner, Arena *arena, Watch *watch) {
@@ -23,6 +24,7 @@ static void *create(const Learner *learner, Arena *arena, Watch *watch) {
       .k = learner->settings.k,
       .counts = ARENA_NEW(arena, int, 2 * learner->data->classes),
   };
+  model->answer = ARENA_NEW(arena, const double *, model->cells.capacity);
   model->search = model->method->create(learner, &model->cells, arena, watch);
   return model;
 }
@@ -35,15 +37,30 @@ static void fit(void *state, Rows rows, Rng rng) {
   model->method->index(model->search);
 }
 
+static void predict_one(Knn *model, int point, double *chance) {
+  const int classes = model->cells.classes;
+  memset(model->counts, 0, 2 * (size_t)classes * sizeof(int));
+  Neighbourhood around = {model->counts, model->counts + classes, 0};
+  model->method->find(model->search, point, model->k < model->rows ? model->k : model->rows,
+                      &around);
+  ballot_count(model->ballot, &around, chance);
+}
+
+/* Rows that share a cell share one vote. */
 static void predict(void *state, int count, const int *point, double *chance) {
   Knn *model = state;
   const int classes = model->cells.classes;
-  const int k = model->k < model->rows ? model->k : model->rows;
   for (int i = 0; i < count && !watch_stop(model->watch, 50 + classes); i++, chance += classes) {
-    memset(model->counts, 0, 2 * (size_t)classes * sizeof(int));
-    Neighbourhood around = {model->counts, model->counts + classes, 0};
-    model->method->find(model->search, point[i], k, &around);
-    ballot_count(model->ballot, &around, chance);
+    const int slot = cell_counts_slot(&model->cells, point[i]);
+    if (slot != 0 && model->answer[slot] != NULL) {
+      memcpy(chance, model->answer[slot], (size_t)classes * sizeof(double));
+    } else {
+      predict_one(model, point[i], chance);
+      model->answer[slot] = chance;
+    }
+  }
+  for (int i = 0; i < count; i++) {
+    model->answer[cell_counts_slot(&model->cells, point[i])] = NULL;
   }
 }
 

@@ -181,7 +181,6 @@ static void count_many(Ballot *ballot, const Neighbourhood *around, int tied_row
     lowest = candidate->inside > lowest ? candidate->inside : lowest;
     highest = most > highest ? most : highest;
   }
-  memset(chance, 0, (size_t)ballot->classes * sizeof(double));
   for (int level = lowest; level <= highest && !watch_stop(ballot->watch, 1); level++) {
     if ((int64_t)level * ballot->candidates < k) {
       continue;
@@ -199,18 +198,19 @@ static void count_many(Ballot *ballot, const Neighbourhood *around, int tied_row
   normalise(chance, ballot->classes);
 }
 
-/* With two classes the hypergeometric law can be walked directly. */
-static void count_two(const Ballot *ballot, const Neighbourhood *around, double *chance) {
+/* With two classes, a before b, the hypergeometric law can be walked directly. */
+static void count_two(const Ballot *ballot, const Neighbourhood *around, int a, int b,
+                      double *chance) {
   const int draws = around->draws;
-  const int first = around->boundary[0];
-  const int second = around->boundary[1];
+  const int first = around->boundary[a];
+  const int second = around->boundary[b];
   const int most = first < draws ? first : draws;
   const double tie_share = ballot->ties == TIES_RANDOM ? 0.5 : ballot->ties == TIES_FIRST;
   double wins = 0;
   double total = 0;
   double weight = 1;
   for (int x = draws > second ? draws - second : 0; x <= most; x++) {
-    const int lead = around->inside[0] - around->inside[1] + 2 * x - draws;
+    const int lead = around->inside[a] - around->inside[b] + 2 * x - draws;
     wins += weight * ((lead > 0) + (lead == 0) * tie_share);
     total += weight;
     weight *= (double)(first - x) * (draws - x) / ((x + 1.0) * (second - draws + x + 1));
@@ -220,27 +220,36 @@ static void count_two(const Ballot *ballot, const Neighbourhood *around, double 
       weight *= 0x1p-500;
     }
   }
-  chance[0] = wins / total;
-  chance[1] = 1 - chance[0];
+  chance[a] = wins / total;
+  chance[b] = 1 - chance[a];
 }
 
 void ballot_count(Ballot *ballot, Neighbourhood *around, double *chance) {
   if (ballot->classes == 2) {
-    count_two(ballot, around, chance);
+    count_two(ballot, around, 0, 1, chance);
     return;
   }
   int tied_rows = 0;
   int tied_classes = 0;
+  int present = 0;
+  int pair[2] = {0, 0};
   for (int c = 0; c < ballot->classes; c++) {
+    chance[c] = 0;
     tied_rows += around->boundary[c];
     tied_classes += around->boundary[c] > 0;
+    if (around->inside[c] + around->boundary[c] > 0) {
+      pair[present++ > 0] = c;
+    }
   }
-  if (tied_classes > 1 && tied_rows > around->draws) {
+  if (present == 2) {
+    count_two(ballot, around, pair[0], pair[1], chance);
+  } else if (tied_classes > 1 && tied_rows > around->draws) {
     count_many(ballot, around, tied_rows, chance);
-    return;
+  } else {
+    for (int c = 0; c < ballot->classes; c++) {
+      const int tied = around->boundary[c];
+      around->inside[c] += tied < around->draws ? tied : around->draws;
+    }
+    vote_by_count(around->inside, ballot->classes, ballot->ties, chance);
   }
-  for (int c = 0; c < ballot->classes; c++) {
-    around->inside[c] += around->boundary[c] < around->draws ? around->boundary[c] : around->draws;
-  }
-  vote_by_count(around->inside, ballot->classes, ballot->ties, chance);
 }

@@ -1,0 +1,49 @@
+results <- example_results()
+
+test_that("every result fits the console, whatever its labels", {
+  long <- strrep("a very long label ", 9)
+  for (width in c(50, 80, 200)) {
+    withr::local_options(width = width)
+    for (x in results) {
+      x$learner[[1]] <- long
+      lines <- capture.output(print(x))
+      expect_lte(max(nchar(lines, "width")), min(width, 80))
+      first <- result_layouts[[result_verb(x)]]$statistics[[1]]
+      expect_match(lines, first, all = FALSE)
+    }
+  }
+})
+
+test_that("fold moments print their exact values", {
+  x <- cv_moments(pop_benchmark(1, 2, 0), learner_majority("first"), 10, 5,
+    statistics = c("mean_ce", "var_ce", "cor_ce_ge")
+  )
+  expect_identical(capture.output(x), c(
+    "Cross-validation error (ce) and true error (ge)",
+    "",
+    "benchmark(1, 2, 0), majority(ties = first), n = 10",
+    "  folds  mean_ce   var_ce  cor_ce_ge",
+    "      5   0.5000  0.05234         NA",
+    "",
+    "All values shown are exact.",
+    "A correlation is NA where the estimate or the true error is constant, or varies",
+    "  too little to measure."
+  ))
+})
+
+test_that("estimates print with their errors, and what is left out is named", {
+  x <- results$cv_moments
+  text <- paste(capture.output(print(x, rows = 3)), collapse = " ")
+  expect_match(text, format_known(x$mse[[3]], x$se_mse[[3]]), fixed = TRUE)
+  expect_match(text, "from 60 replicates")
+  expect_match(text, "1 more row;")
+  expect_match(text, "Also in the result:.*cov_ce_ge")
+  expect_output(print(x[0, ]), "0 rows")
+})
+
+test_that("a comparison says which learner is better", {
+  expect_output(print(results$cv_compare), "naive_bayes makes fewer errors")
+  same <- cv_compare(Species ~ ., iris, learner_id3(), learner_id3(), seed = 1)
+  expect_output(print(same), "do not show which is better")
+  expect_output(print(same), "no width")
+})

@@ -1,0 +1,69 @@
+results <- example_results()
+
+test_that("every result is a data frame with its verb's class and keys", {
+  for (verb in names(results)) {
+    expect_s3_class(results[[verb]], c(verb, "cvmoments_result", "data.frame"))
+    layout <- result_layouts[[verb]]
+    expect_identical(names(results[[verb]])[seq_along(layout$keys)], layout$keys)
+    expect_true(all(layout$statistics %in% names(results[[verb]])))
+    expect_named(
+      attributes(as.data.frame(results[[verb]])), c("names", "class", "row.names"),
+      ignore.order = TRUE
+    )
+  }
+})
+
+test_that("tidy() gives one row for each setting and statistic", {
+  x <- results$cv_moments
+  long <- tidy(x)
+  expect_named(long, c(names(x)[1:4], "statistic", "estimate", "std_error"))
+  expect_identical(nrow(long), 4L * 12L)
+  expect_identical(long$estimate[long$statistic == "mse"], x$mse)
+  expect_identical(long$std_error[long$statistic == "bias"], x$se_bias)
+  expect_identical(long$folds[long$statistic == "mse"], x$folds)
+  expect_identical(nrow(tidy(x[0, ])), 0L)
+  expect_argument_error(tidy(x, "folds"), "`what`")
+  expect_argument_error(tidy(x, conf.int = TRUE), "conf.int")
+})
+
+test_that("replicates follow their rows through subsetting and binding", {
+  x <- results$cv_moments
+  all <- replicates(x)
+  expect_named(all, c(names(x)[1:4], "replicate", "estimate", "true_error"))
+  expect_identical(replicates(x[2, ])$estimate, all$estimate[61:120])
+  expect_identical(replicates(x[c(names(x)[1:4], "mse")]), all)
+  expect_identical(replicates(subset(x, folds == 3))$folds, rep(3L, 120))
+  expect_identical(rbind(x[1, ], NULL, x[-1, ]), x)
+  expect_argument_error(replicates(results$holdout_moments), "keep = TRUE")
+  expect_argument_error(replicates(results$cv_error), "cv_moments")
+})
+
+test_that("a result without its keys is a plain data frame", {
+  x <- results$cv_moments
+  expect_identical(x[c("folds", "mse")], data.frame(folds = x$folds, mse = x$mse))
+  expect_identical(x[, "mse"], x$mse)
+  expect_identical(class(x[1:4]), "data.frame")
+  x$folds <- NULL
+  expect_output(print(x), "se_mean_ce")
+  expect_argument_error(tidy(x), "key columns")
+})
+
+test_that("dplyr works on results", {
+  skip_if_not_installed("dplyr")
+  x <- results$cv_moments
+  kept <- dplyr::arrange(dplyr::filter(x, folds == 3), dplyr::desc(learner))
+  expect_identical(nrow(replicates(kept)), 120L)
+  expect_output(print(dplyr::mutate(kept, root = sqrt(mse))), "root")
+  expect_output(print(dplyr::select(x, folds, mse)), "mse")
+  expect_draws(dplyr::bind_rows(x[1:2, ], x[3:4, ]))
+  best <- dplyr::summarise(dplyr::group_by(x, learner), mse = min(mse))
+  expect_identical(sort(best$mse), sort(c(min(x$mse[1:2]), min(x$mse[3:4]))))
+})
+
+test_that("results survive saving, and a later format is refused", {
+  file <- withr::local_tempfile()
+  saveRDS(results, file)
+  expect_identical(readRDS(file), results)
+  x <- structure(results$cv_moments, format_version = 99L)
+  expect_error(tidy(x), class = "cvmoments_error_format")
+})
