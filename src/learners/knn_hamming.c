@@ -77,6 +77,14 @@ static void index_cells(void *state) {
   search->pool_used = 0;
 }
 
+/* Adding 255 takes 1 off a byte, and is what a vector comparison yields for a match. */
+static inline void discount_matches(uint8_t *restrict differing, const uint8_t *restrict code,
+                                    const uint8_t *restrict target) {
+  for (int lane = 0; lane < LANES; lane++) {
+    differing[lane] = (uint8_t)(differing[lane] + (code[lane] == target[lane] ? UINT8_MAX : 0));
+  }
+}
+
 static void measure(Hamming *search, int point) {
   const size_t slots = (size_t)search->cells->slots;
   const size_t attributes = (size_t)search->data->attributes;
@@ -90,9 +98,7 @@ static void measure(Hamming *search, int point) {
     uint8_t differing[LANES];
     memset(differing, (int)attributes, LANES);
     for (size_t j = 0; j < attributes; j++, code += LANES) {
-      for (size_t lane = 0; lane < LANES; lane++) {
-        differing[lane] = (uint8_t)(differing[lane] - (code[lane] == target[j * LANES + lane]));
-      }
+      discount_matches(differing, code, target + j * LANES);
     }
     memcpy(distance + first, differing, LANES);
   }
