@@ -25,17 +25,18 @@
 #' plot(coverage)
 #' @export
 cv_coverage <- function(population, learner, n, interval = NULL, level = 0.95,
-                        ..., folds = NULL, repeats = 25, splits = NULL,
-                        halvings = 10, test_fraction = 0.1, reps = NULL,
+                        ..., folds = NULL, repeats = NULL, splits = NULL,
+                        halvings = NULL, test_fraction = NULL, reps = NULL,
                         seed = NULL, threads = NULL) {
   check_no_dots(...)
   call <- current_env()
   cases <- study_cases(population, learner, n, fewest = 2)
+  request <- interval_request(
+    interval %||% names(interval_settings), level, folds, repeats, splits,
+    halvings, test_fraction, min(n)
+  )
   methods <- lapply(cases, function(case) {
-    interval_methods(
-      case$n, interval %||% interval_kinds, level, folds, repeats, splits,
-      halvings, test_fraction, call
-    )
+    interval_methods(request, case$n, call)
   })
   reps <- check_reps(reps)
   run <- new_run(seed, threads, length(cases))

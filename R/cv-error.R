@@ -93,7 +93,7 @@ dealt_partition <- function(y, folds, repeats, stratify, run) {
 given_partition <- function(folds, rows, data_rows, call) {
   if (inherits(folds, "rset")) {
     folds <- rset_labels(folds, data_rows, call)[rows, , drop = FALSE]
-  } else if (is.atomic(folds) && length(folds) == data_rows) {
+  } else if (is_label_vector(folds) && length(folds) == data_rows) {
     folds <- folds[rows]
   } else {
     wanted <- sprintf(
@@ -101,7 +101,7 @@ given_partition <- function(folds, rows, data_rows, call) {
     )
     refuse_argument(folds, wanted, "folds", call)
   }
-  labels <- sort(unique(c(folds)), method = "radix")
+  labels <- sort(unique(unname(c(folds))), method = "radix")
   fold_of <- matrix(match(folds, labels), length(rows))
   filled <- apply(fold_of, 2, function(fold) length(unique(fold)))
   if (anyNA(fold_of) || length(labels) < 2 || any(filled < length(labels))) {
@@ -112,6 +112,12 @@ given_partition <- function(folds, rows, data_rows, call) {
     )
   }
   list(fold_of = fold_of, labels = labels)
+}
+
+#' @param x Any object.
+#' @noRd
+is_label_vector <- function(x) {
+  typeof(x) %in% c("logical", "integer", "double", "character") && NCOL(x) == 1
 }
 
 #' Each row's fold in each repeat of an rsample object

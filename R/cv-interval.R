@@ -19,7 +19,8 @@
 #'   not, so it is often too narrow. It takes 10 fits.
 #'
 #' If no held-out loss differs from the others, every interval has no width,
-#' and the print-out warns against trusting it.
+#' and the print-out warns against trusting it. A setting that none of the
+#' chosen intervals reads draws a warning of class `cvmoments_warning_unused`.
 #'
 #' @inheritParams cv_error
 #' @param interval Character vector: any of `"nested"`, `"corrected_t"`,
@@ -27,12 +28,12 @@
 #' @param level Number between 0 and 1: the nominal coverage.
 #' @param folds Whole number of folds. `NULL` is 5 for `"nested"` and 10 for
 #'   `"wald"`, or fewer if the rows allow no more.
-#' @param repeats Whole number of repeats of `"nested"`.
+#' @param repeats Whole number of repeats of `"nested"`. `NULL` is 25.
 #' @param splits Whole number of random splits. `NULL` is 25 for `"corrected_t"`
 #'   and 15 for `"conservative_z"`.
-#' @param halvings Whole number of halvings in `"conservative_z"`.
+#' @param halvings Whole number of halvings in `"conservative_z"`. `NULL` is 10.
 #' @param test_fraction Number between 0 and 1: the share of all the rows that
-#'   each random split tests on.
+#'   each random split tests on. `NULL` is 0.1.
 #' @return A data frame of class `cv_interval` (see [results]), with `learner`,
 #'   `interval`, `estimate`, `lower`, `upper`, `se_estimate` and `level`.
 #' @references
@@ -46,16 +47,16 @@
 #' cv_interval(Species ~ ., iris, learner_id3(), c("nested", "wald"), seed = 1)
 #' @export
 cv_interval <- function(formula, data, learner, interval = "nested",
-                        level = 0.95, ..., folds = NULL, repeats = 25,
-                        splits = NULL, halvings = 10, test_fraction = 0.1,
+                        level = 0.95, ..., folds = NULL, repeats = NULL,
+                        splits = NULL, halvings = NULL, test_fraction = NULL,
                         seed = NULL, threads = NULL) {
   check_no_dots(...)
   cases <- data_cases(encode_data(formula, data, current_env()), learner)
-  methods <- interval_methods(
-    cases[[1]]$n, interval, level, folds, repeats, splits, halvings,
-    test_fraction
+  request <- interval_request(
+    interval, level, folds, repeats, splits, halvings, test_fraction,
+    cases[[1]]$n
   )
-  table <- interval_table(cases, methods, "estimate", seed, threads)
+  table <- interval_table(cases, request, "estimate", seed, threads)
   new_result("cv_interval", table)
 }
 
@@ -76,35 +77,52 @@ cv_interval <- function(formula, data, learner, interval = "nested",
 #' @export
 cv_compare <- function(formula, data, learner, reference,
                        interval = "corrected_t", level = 0.95, ...,
-                       folds = NULL, repeats = 25, splits = NULL, halvings = 10,
-                       test_fraction = 0.1, seed = NULL, threads = NULL) {
+                       folds = NULL, repeats = NULL, splits = NULL,
+                       halvings = NULL, test_fraction = NULL, seed = NULL,
+                       threads = NULL) {
   check_no_dots(...)
   call <- current_env()
   cases <- data_cases(encode_data(formula, data, call), learner)
+  reference <- check_reference(reference, cases, call)
+  cases <- lapply(cases, c, list(reference = reference))
+  request <- interval_request(
+    interval, level, folds, repeats, splits, halvings, test_fraction,
+    cases[[1]]$n
+  )
+  table <- interval_table(cases, request, "difference", seed, threads)
+  new_result("cv_compare", table)
+}
+
+#' @param reference Any object: the user's argument.
+#' @param cases List from `data_cases()`.
+#' @param call Environment or call to blame.
+#' @noRd
+check_reference <- function(reference, cases, call) {
   references <- labelled_list(reference, check_learner, "reference", call)
   if (length(references) > 1) {
     refuse_argument(reference, "one learner", "reference", call)
   }
-  check_suits(references[[1]], cases[[1]]$population, call)
-  cases <- lapply(cases, c, list(reference = references[[1]]))
-  methods <- interval_methods(
-    cases[[1]]$n, interval, level, folds, repeats, splits, halvings,
-    test_fraction
-  )
-  table <- interval_table(cases, methods, "difference", seed, threads)
-  new_result("cv_compare", table)
+  reference <- references[[1]]
+  check_suits(reference, cases[[1]]$population, call)
+  # The verdict names the better of the two.
+  labels <- vapply(cases, function(case) case$learner$label, character(1))
+  if (reference$label %in% labels) {
+    reference$label <- paste(reference$label, "(reference)")
+  }
+  reference
 }
 
 #' Every case's intervals
 #'
 #' @param cases List from `data_cases()`, perhaps each with a `reference`.
-#' @param methods List from `interval_methods()`.
+#' @param request List from `interval_request()`.
 #' @param centre String: the name of the column for the intervals' centres.
 #' @param seed,threads Any objects: the user's arguments.
 #' @param call Environment of the verb.
 #' @noRd
-interval_table <- function(cases, methods, centre, seed, threads,
+interval_table <- function(cases, request, centre, seed, threads,
                            call = caller_env()) {
+  methods <- interval_methods(request, cases[[1]]$n, call)
   run <- new_run(seed, threads, length(cases) * length(methods), call)
   interval_row <- function(method, case) {
     design <- list(kind = "interval", method = method)

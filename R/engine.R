@@ -38,6 +38,7 @@ new_run <- function(seed, threads, jobs, call = caller_env()) {
     seed = choose_seed(seed, call),
     workers = future_workers(),
     advance = new_progress(jobs, call),
+    note = problem_collector(call),
     call = rlang::frame_call(call)
   )
 }
@@ -89,14 +90,14 @@ run_job <- function(job, run, state, consume, schedule) {
   }
   done <- 0
   share_left <- 1
-  warnings <- NULL
   goal <- schedule(state, done)
   while (done < goal$until) {
     step <- share_left / (goal$forecast - done)
-    for (range in next_ranges(done, goal$until - done, step)) {
+    likely <- goal$forecast - done
+    for (range in next_ranges(done, goal$until - done, step, likely)) {
       count <- dim(range$records)[[3]]
       state <- consume(state, range$records, done)
-      warnings <- count_warnings(warnings, range$warnings)
+      run$note(range$warnings)
       done <- done + count
       share_left <- share_left - step * count
     }
@@ -105,7 +106,6 @@ run_job <- function(job, run, state, consume, schedule) {
     }
   }
   run$advance(share_left)
-  warn_of_learner(warnings)
   state
 }
 
@@ -134,13 +134,14 @@ collect_records <- function(job, run, count) {
 #' depends on.
 #'
 #' @inheritParams run_job
-#' @return A function of the `first` replicate, the `most` wanted and the
-#'   progress `step` for each. It returns a list of results of `run_range()`.
+#' @return A function of the `first` replicate, the `most` wanted now, the
+#'   progress `step` for each and the number `likely` to be wanted in the end.
+#'   It returns a list of results of `run_range()`.
 #' @noRd
 local_ranges <- function(job, run) {
   size <- run$threads
   seconds_wanted <- NULL
-  function(first, most, step) {
+  function(first, most, step, likely) {
     count <- min(size, most, job$most_at_once)
     started <- proc.time()[["elapsed"]]
     range <- run_range(job, first, count, run$threads, run$call)

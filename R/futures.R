@@ -13,10 +13,15 @@
 #' @section Other processes and machines:
 #' Under any [future::plan()] but `sequential`, ranges of replicates go to its
 #' workers, each of which uses one thread and needs cvmoments installed. This is
-#' how learners written in R use more than one core. The global variables and
-#' packages that their functions mention go with them. Progress is then
-#' reported through [progressr::with_progress()]. If a worker dies, the call
-#' fails with an error of class `cvmoments_error_worker`.
+#' how learners written in R use more than one core. Exact work stays in your
+#' own process, and short jobs with built-in learners are quicker there too.
+#'
+#' The global variables, functions, S3 methods and attached packages that a
+#' learner's functions mention go with them. Your [options()] do not, nor does a
+#' variable that is named only in a string, as in `get("k")`.
+#'
+#' Progress is reported through [progressr::with_progress()]. If a worker dies,
+#' the call fails with an error of class `cvmoments_error_worker`.
 #'
 #' @name parallel_work
 NULL
@@ -34,88 +39,121 @@ future_workers <- function() {
 
 #' A source of ranges that sends them to future's workers
 #'
+#' Each visit to the workers has a fixed cost, so it fetches all the replicates
+#' that are likely to be wanted, and holds the surplus for the next request.
+#'
 #' @inheritParams run_job
 #' @return A function, as from `local_ranges()`.
 #' @noRd
 future_ranges <- function(job, run) {
-  rlang::check_installed("future.apply", "to work under a future plan.")
+  rlang::check_installed(
+    c("future.apply", "globals"), "to work under a future plan."
+  )
   needs <- learner_globals(job$learners)
-  function(first, most, step) {
-    count <- min(most, job$most_at_once * run$workers)
-    # Several ranges a worker, so that each reports progress as it goes.
-    ends <- unique(round(seq(0, count, length.out = 4 * run$workers + 1)))
-    ranges <- Map(c, first + ends[-length(ends)], diff(ends))
-    with_worker_errors(
-      with_random_state_kept(future.apply::future_lapply(
-        ranges, run_remote_range,
-        job = job, advance = run$advance, step = step, blame = list(run$call),
-        future.globals = needs$globals, future.seed = NULL,
-        future.packages = c("cvmoments", needs$packages)
-      )),
-      run$call
-    )
+  held <- list()
+  reported <- 0 # the replicates whose progress the workers have reported
+  function(first, most, step, likely) {
+    if (length(held) == 0) {
+      count <- min(ceiling(likely), job$most_at_once * run$workers)
+      asked <- min(most, count)
+      reported <<- first + asked
+      held <<- fetch_ranges(job, run, needs, first, count, step * asked / count)
+    }
+    parts <- split_range(held[[1]], most)
+    held <<- c(parts[-1], held[-1])
+    if (first >= reported) {
+      run$advance(step * dim(parts[[1]]$records)[[3]])
+    }
+    parts[1]
   }
 }
 
-#' @param range Two whole numbers: the first replicate and the count.
-#' @param job List from `new_job()`.
-#' @param advance Function that reports progress.
-#' @param step Number: the progress of one replicate.
-#' @param blame List that holds the call, which would otherwise be evaluated.
+#' @param range List from `run_range()`.
+#' @param count Whole number: the most replicates in the first part.
+#' @return A list of one or two ranges.
 #' @noRd
-run_remote_range <- function(range, job, advance, step, blame) {
-  result <- run_range(job, range[[1]], range[[2]], 1L, blame[[1]])
-  advance(step * range[[2]])
-  result
+split_range <- function(range, count) {
+  if (dim(range$records)[[3]] <= count) {
+    return(list(range))
+  }
+  rest <- list(records = range$records[, , -seq_len(count), drop = FALSE])
+  range$records <- range$records[, , seq_len(count), drop = FALSE]
+  list(range, rest)
 }
 
-#' The global variables and packages that learners written in R mention
-#'
-#' @param learners List of learners.
+#' @inheritParams run_job
+#' @param needs List from `learner_globals()`.
+#' @param first,count Whole numbers; replicates are counted from 0.
+#' @param step Number: the progress of one replicate.
 #' @noRd
-learner_globals <- function(learners) {
-  found <- lapply(Filter(is_written_in_r, learners), function(learner) {
-    functions <- list(
-      .fit = learner$settings$fit, .predict = learner$settings$predict
-    )
-    future::getGlobalsAndPackages(
-      quote(list(.fit, .predict)), list2env(functions, parent = baseenv())
-    )
-  })
-  globals <- do.call(c, unname(lapply(found, function(x) unclass(x$globals))))
-  wanted <- setdiff(names(globals), c(".fit", ".predict"))
-  list(
-    globals = as.list(globals[wanted]),
-    packages = unique(unlist(lapply(found, `[[`, "packages")))
+fetch_ranges <- function(job, run, needs, first, count, step) {
+  # Several ranges a worker, so that each reports progress as it goes.
+  ends <- unique(round(seq(0, count, length.out = 5 * run$workers + 1)))
+  ranges <- Map(c, first + ends[-length(ends)], diff(ends))
+  task <- list(job = job, advance = run$advance, step = step, call = run$call)
+  with_worker_errors(
+    with_random_state_kept(future.apply::future_lapply(
+      ranges, run_remote_range, task,
+      future.globals = needs$globals, future.seed = NULL,
+      future.packages = unique(c("cvmoments", needs$packages))
+    )),
+    run$call
   )
 }
 
+#' @param range Two whole numbers: the first replicate and the count.
+#' @param task List from `fetch_ranges()`.
+#' @noRd
+run_remote_range <- function(range, task) {
+  # A learner may call this package itself.
+  rlang::local_options(cvmoments.threads = 1L)
+  result <- run_range(task$job, range[[1]], range[[2]], 1L, task$call)
+  task$advance(task$step * range[[2]])
+  result
+}
+
+#' Blame the workers for any error but this package's own
+#'
 #' @param expr Expression that waits for futures.
 #' @param call Call to blame.
 #' @noRd
 with_worker_errors <- function(expr, call) {
-  tryCatch(expr, FutureError = function(error) {
-    raise_error(
-      c(
-        "A worker of the future plan failed, so there is no result.",
-        i = "Set the plan again; the same {.arg seed} repeats the run."
-      ),
-      "worker", call,
-      parent = error
-    )
-  })
+  # future.apply announces each error in a warning first.
+  muffle_announcement <- function(warning) {
+    if (grepl("Canceling all iterations", conditionMessage(warning))) {
+      tryInvokeRestart("muffleWarning")
+    }
+  }
+  tryCatch(
+    withCallingHandlers(expr, warning = muffle_announcement),
+    error = function(error) {
+      if (inherits(error, "cvmoments_error")) {
+        stop(error)
+      }
+      raise_error(
+        c(
+          "A worker of the future plan failed, so there is no result.",
+          i = "Each worker needs cvmoments and the learner's packages. If one
+               died, set the plan again; the same {.arg seed} repeats the run."
+        ),
+        "worker", call,
+        parent = error
+      )
+    }
+  )
 }
 
 #' @inheritParams new_progress
 #' @return A function, as from `new_progress()`, that works on any worker.
 #' @noRd
 future_progress <- function(jobs, call) {
-  # One step more than is reported, so that rounding cannot end the bar early.
-  report <- if (rlang::is_installed("progressr")) {
+  # Whoever listens has loaded progressr. There is one step more than is
+  # reported, so that rounding cannot end the bar early.
+  report <- if (isNamespaceLoaded("progressr")) {
     progressr::progressor(steps = 1000 * jobs + 1, envir = call)
   }
-  package_closure(
-    function(share) if (!is.null(report)) report(amount = max(0, 1000 * share)),
-    report = report
-  )
+  advance <- function(share) {
+    if (!is.null(report)) report(amount = max(0, 1000 * share))
+  }
+  package_closure(advance, report = report)
 }

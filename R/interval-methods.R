@@ -1,42 +1,86 @@
-interval_kinds <- c("nested", "corrected_t", "conservative_z", "wald")
+# The settings that each interval reads.
+interval_settings <- list(
+  nested = c("folds", "repeats"),
+  corrected_t = c("splits", "test_fraction"),
+  conservative_z = c("splits", "halvings", "test_fraction"),
+  wald = "folds"
+)
 
-#' Check the settings of some intervals, and put them as C reads them
+#' Check a verb's arguments about intervals
 #'
-#' @param n Whole number of rows.
 #' @param interval,level,folds,repeats,splits,halvings,test_fraction Any
 #'   objects: the user's arguments, as in [cv_interval()].
+#' @param rows Whole number: the smallest sample.
+#' @param call Environment or call to blame.
+#' @return A list of `kinds`, `level` and the `settings` that were given.
+#' @noRd
+interval_request <- function(interval, level, folds, repeats, splits, halvings,
+                             test_fraction, rows, call = caller_env()) {
+  check_count <- function(x, min, arg = caller_arg(x)) {
+    if (!is.null(x)) check_whole(x, min, 1e6, arg = arg, call = call)
+  }
+  known <- names(interval_settings)
+  request <- list(
+    kinds = check_choice(interval, known, several = TRUE, call = call),
+    level = check_number(level, 0, 1, open = TRUE, call = call),
+    settings = list(
+      folds = if (!is.null(folds)) check_fold_counts(folds, rows, FALSE, call),
+      repeats = check_count(repeats, 1),
+      splits = check_count(splits, 2),
+      halvings = check_count(halvings, 1),
+      test_fraction = if (!is.null(test_fraction)) {
+        check_number(test_fraction, 0, 1, open = TRUE, call = call)
+      }
+    )
+  )
+  warn_unused_settings(request)
+  request
+}
+
+#' @param request List from `interval_request()`.
+#' @noRd
+warn_unused_settings <- function(request) {
+  given <- names(Filter(Negate(is.null), request$settings))
+  used <- unique(unlist(interval_settings[request$kinds]))
+  unused <- setdiff(given, used)
+  if (length(unused) > 0) {
+    raise_warning(
+      c(
+        "{.arg {unused}} {?has/have} no effect on {.val {request$kinds}}.",
+        i = "Use {.arg {used}}, or choose another {.arg interval}."
+      ),
+      "unused"
+    )
+  }
+}
+
+#' Each interval asked for, as C reads it
+#'
+#' @inheritParams warn_unused_settings
+#' @param n Whole number of rows.
 #' @param call Environment or call to blame.
 #' @noRd
-interval_methods <- function(n, interval, level, folds, repeats, splits,
-                             halvings, test_fraction, call = caller_env()) {
-  kinds <- check_choice(interval, interval_kinds, several = TRUE, call = call)
-  level <- check_number(level, 0, 1, open = TRUE, call = call)
-  if (!is.null(folds)) {
-    folds <- min(check_fold_counts(folds, n, several = FALSE, call), n)
-  }
-  repeats <- check_whole(repeats, 1, 1e6, call = call)
-  splits <- if (!is.null(splits)) check_whole(splits, 2, 1e6, call = call)
-  halvings <- check_whole(halvings, 1, 1e6, call = call)
-  tested <- test_rows(
-    n, check_number(test_fraction, 0, 1, open = TRUE, call = call)
-  )
-  lapply(kinds, function(kind) {
+interval_methods <- function(request, n, call) {
+  settings <- request$settings
+  tested <- test_rows(n, settings$test_fraction %||% 0.1)
+  lapply(request$kinds, function(kind) {
     method <- switch(kind,
-      wald = list(rounds = 1, folds = folds %||% min(10, n)),
-      nested = nested_method(n, folds, repeats, call),
-      corrected_t = list(rounds = splits %||% 25, test_rows = tested),
-      conservative_z = halving_method(n, tested, splits, halvings, call)
+      wald = list(rounds = 1, folds = min(settings$folds %||% 10, n)),
+      nested = nested_method(settings, n, call),
+      corrected_t = list(rounds = settings$splits %||% 25, test_rows = tested),
+      conservative_z = halving_method(settings, n, tested, call)
     )
     freedom <- if (kind == "corrected_t") method$rounds - 1 else Inf
-    quantile <- stats::qt((1 - level) / 2, freedom, lower.tail = FALSE)
-    c(list(kind = kind, level = level, quantile = quantile), method)
+    quantile <- stats::qt((1 - request$level) / 2, freedom, lower.tail = FALSE)
+    c(list(kind = kind, level = request$level, quantile = quantile), method)
   })
 }
 
+#' @param settings List from `interval_request()`.
 #' @inheritParams interval_methods
 #' @noRd
-nested_method <- function(n, folds, repeats, call) {
-  folds <- folds %||% min(5, max(3, n %/% 2))
+nested_method <- function(settings, n, call) {
+  folds <- min(settings$folds %||% min(5, max(3, n %/% 2)), n)
   if (folds < 3 || 2 * folds > n) {
     raise_error(
       c(
@@ -47,13 +91,13 @@ nested_method <- function(n, folds, repeats, call) {
       "argument", call
     )
   }
-  list(rounds = repeats, folds = folds)
+  list(rounds = settings$repeats %||% 25, folds = folds)
 }
 
-#' @inheritParams interval_methods
+#' @inheritParams nested_method
 #' @param tested Whole number of test rows.
 #' @noRd
-halving_method <- function(n, tested, splits, halvings, call) {
+halving_method <- function(settings, n, tested, call) {
   if (tested >= n %/% 2) {
     raise_error(
       c(
@@ -64,6 +108,8 @@ halving_method <- function(n, tested, splits, halvings, call) {
       "argument", call
     )
   }
-  # The first round finds the centre.
-  list(rounds = halvings + 1, test_rows = tested, splits = splits %||% 15)
+  list(
+    rounds = 1 + (settings$halvings %||% 10), # the first finds the centre
+    test_rows = tested, splits = settings$splits %||% 15
+  )
 }

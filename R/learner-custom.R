@@ -4,14 +4,32 @@
 #' the same samples and folds as the other learners in a call, and any random
 #' numbers that it draws from R follow the call's `seed`.
 #'
-#' Predictors arrive as an ordinary data frame, with your own column names and
-#' types; a table's attributes are factors. A training set may lack some classes
-#' or levels. A failure is an error of class `cvmoments_error_learner`, which
-#' names the learner and the replicate and keeps the original message. Warnings
-#' are counted and reported once.
-#'
 #' R code runs on one thread, so `reps` defaults to 200 for these learners. To
 #' use more cores or machines, set a [future::plan()]; see [parallel_work].
+#'
+#' @section What your functions get:
+#' Predictors arrive as an ordinary data frame, with your own column names and
+#' types; a table's attributes are factors. Factors keep all their levels, but a
+#' training set may lack some of them, and some classes.
+#'
+#' A saved learner holds its functions, but not the global variables that they
+#' mention.
+#'
+#' @section Failures:
+#' A failure is an error of class `cvmoments_error_learner`, which names the
+#' learner and the replicate and keeps the original message. The one exception
+#' is a training set with a single class, which many models refuse: if `fit`
+#' fails there, that class is predicted. Such failures and the learner's own
+#' warnings are counted, and reported once a call in a warning of class
+#' `cvmoments_warning_learner`.
+#'
+#' @section parsnip and mlr3:
+#' These models get syntactic column names, and text as factors. A training set
+#' with a single class predicts that class without a fit. Where a parsnip engine
+#' turns factors into indicators, as `glm` does, a factor that is constant in
+#' training is left out, and a level absent from training counts as the first
+#' one present. An mlr3 learner gets dates and times as numbers, and a number
+#' for any logical or ordered column that it does not support.
 #'
 #' @param fit Function of `x`, a data frame of predictors, and `y`, a factor of
 #'   classes. It returns a model.
@@ -19,64 +37,42 @@
 #'   class label for each row, as a factor or as values that [as.character()]
 #'   turns into labels.
 #' @param name String that labels the learner in results.
-#' @param spec A parsnip model specification for classification.
+#' @param spec A parsnip model specification for classification, with nothing
+#'   left to tune. Its arguments are evaluated at once.
 #' @param learner An mlr3 classification learner. It is copied, never trained.
 #' @return A list of class `cvmoments_learner`.
 #' @examples
 #' logistic <- learner_custom(
-#'   fit = function(x, y) glm(y ~ ., binomial, cbind(x, y = y)),
-#'   predict = function(model, x) as.integer(predict(model, x) > 0),
+#'   fit = function(x, y) glm(y == "1" ~ ., binomial, x),
+#'   predict = function(model, x) ifelse(predict(model, x) > 0, "1", "0"),
 #'   name = "logistic"
 #' )
 #' cv_error(case ~ spontaneous + induced, infert, logistic, seed = 1)
 #' @export
 learner_custom <- function(fit, predict, name = "custom") {
-  settings <- list(fit = fit, predict = predict, name = name)
-  new_learner("custom", name, check_settings(settings, current_env()))
+  settings <- list(
+    fit = if (!missing(fit)) fit,
+    predict = if (!missing(predict)) predict,
+    name = name
+  )
+  settings <- check_settings(settings, current_env())
+  check_takes_two(fit, "`x` and `y`", "fit")
+  check_takes_two(predict, "the model and `x`", "predict")
+  new_learner("custom", settings$name, settings)
 }
 
-#' @rdname learner_custom
-#' @export
-learner_parsnip <- function(spec) {
-  if (!inherits(spec, "model_spec") ||
-    !isTRUE(spec$mode %in% c("classification", "unknown"))) {
-    refuse_argument(
-      spec, "a parsnip specification for classification", "spec", current_env()
+#' @param fn Function.
+#' @param arguments String that describes its two arguments.
+#' @inheritParams refuse_argument
+#' @noRd
+check_takes_two <- function(fn, arguments, arg, call = caller_env()) {
+  known <- names(formals(fn))
+  if (!is.primitive(fn) && length(known) < 2 && !"..." %in% known) {
+    raise_error(
+      "{.arg {arg}} must be a function of two arguments: {arguments}.",
+      "argument", call
     )
   }
-  rlang::check_installed("parsnip")
-  spec <- parsnip::set_mode(spec, "classification")
-  settings <- c(spec$args, spec$eng_args)
-  settings <- vapply(settings, rlang::as_label, character(1))
-  settings <- settings[settings != "NULL"]
-  arguments <- c(spec$engine, sprintf("%s = %s", names(settings), settings))
-  learner_custom(
-    package_closure(function(x, y) fit_parsnip(spec, x, y), spec = spec),
-    predict_parsnip,
-    sprintf("%s(%s)", class(spec)[[1]], toString(arguments))
-  )
-}
-
-#' @rdname learner_custom
-#' @export
-learner_mlr3 <- function(learner) {
-  if (!inherits(learner, "Learner") ||
-    !identical(learner$task_type, "classif")) {
-    refuse_argument(
-      learner, "an mlr3 classification learner", "learner", current_env()
-    )
-  }
-  rlang::check_installed("mlr3")
-  settings <- vapply(learner$param_set$values, rlang::as_label, character(1))
-  arguments <- toString(sprintf("%s = %s", names(settings), settings))
-  learner_custom(
-    package_closure(
-      function(x, y) fit_mlr3(learner, x, y),
-      learner = learner$clone(deep = TRUE)
-    ),
-    predict_mlr3,
-    sprintf("%s(%s)", learner$id, arguments)
-  )
 }
 
 #' Give a function only the variables it needs, so that it saves small
@@ -87,47 +83,4 @@ learner_mlr3 <- function(learner) {
 package_closure <- function(fn, ...) {
   environment(fn) <- list2env(list(...), parent = topenv())
   fn
-}
-
-#' The predictors and the class in one frame, under names that cannot clash
-#'
-#' @param x Data frame of predictors.
-#' @param y Factor, or `NULL`.
-#' @noRd
-modelling_frame <- function(x, y = NULL) {
-  names(x) <- make.names(c(".class", names(x)), unique = TRUE)[-1]
-  x$.class <- y
-  x
-}
-
-#' @param spec A parsnip specification.
-#' @inheritParams modelling_frame
-#' @noRd
-fit_parsnip <- function(spec, x, y) {
-  parsnip::fit(spec, .class ~ ., data = modelling_frame(x, y))
-}
-
-#' @param model A parsnip fit.
-#' @inheritParams modelling_frame
-#' @noRd
-predict_parsnip <- function(model, x) {
-  parsnip::predict.model_fit(model, modelling_frame(x), "class")$.pred_class
-}
-
-#' @param learner An mlr3 learner.
-#' @inheritParams modelling_frame
-#' @noRd
-fit_mlr3 <- function(learner, x, y) {
-  task <- mlr3::as_task_classif(
-    modelling_frame(x, y),
-    target = ".class", id = "sample"
-  )
-  learner$clone(deep = TRUE)$train(task)
-}
-
-#' @param model A trained mlr3 learner.
-#' @inheritParams modelling_frame
-#' @noRd
-predict_mlr3 <- function(model, x) {
-  model$predict_newdata(modelling_frame(x))$response
 }

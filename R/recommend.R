@@ -24,32 +24,40 @@ recommend <- function(x, tolerance = 0.05) {
   layout <- check_result(x, c("cv_moments", "holdout_moments"))
   tolerance <- check_number(tolerance, 0)
   by_folds <- inherits(x, "cv_moments")
-  needed <- c("mse", if (!by_folds) "mean_ge")
-  needed <- c(needed, paste0("se_", needed))
-  if (nrow(x) == 0 || !all(needed %in% names(x)) || anyNA(unclass(x)[needed], TRUE)) {
-    raise_error(
-      c(
-        "{.arg x} must have rows, and the columns {.var {needed}}.",
-        i = "Leave {.arg statistics} at its default."
-      ),
-      "argument", current_env()
-    )
-  }
+  check_has_values(x, c("mse", if (!by_folds) "mean_ge"))
   warn_large_samples(result_detail(x, "finite"))
 
   table <- plain_frame(x)
-  group <- row_keys(table[c("population", "learner", "n")])
+  keys <- row_keys(table[c("population", "learner", "n")])
+  groups <- split(seq_len(nrow(table)), match(keys, keys))
   choose <- if (by_folds) choose_folds else choose_split
-  choices <- lapply(split(seq_len(nrow(x)), match(group, group)), function(rows) {
-    choice <- choose(table[rows, ], tolerance)
-    list(row = rows[[choice$row]], reason = choice$reason)
-  })
-  rows <- vapply(choices, `[[`, integer(1), "row")
+  choices <- lapply(groups, function(rows) choose(table[rows, ], tolerance))
+  rows <- mapply(function(rows, choice) rows[[choice$row]], groups, choices)
+  reason <- vapply(choices, `[[`, character(1), "reason")
   details <- attr(x, "details")
-  details$reasons <- plain_frame(
-    cbind(table[rows, layout$keys], reason = vapply(choices, `[[`, "", "reason"))
-  )
+  details$reasons <- plain_frame(cbind(table[rows, layout$keys], reason))
   new_result(result_verb(x), table[rows, ], details)
+}
+
+#' @param x A result.
+#' @param statistics Character vector.
+#' @param call Environment or call to blame.
+#' @noRd
+check_has_values <- function(x, statistics, call = caller_env()) {
+  needed <- c(statistics, paste0("se_", statistics))
+  usable <- function(name) {
+    values <- x[[name, exact = TRUE]]
+    is.numeric(values) && all(is.finite(values) & values >= 0)
+  }
+  if (nrow(x) == 0 || !all(vapply(needed, usable, logical(1)))) {
+    raise_error(
+      c(
+        "{.arg x} must have rows, with values of {.var {needed}}.",
+        i = "Leave {.arg statistics} at its default."
+      ),
+      "argument", call
+    )
+  }
 }
 
 #' Which values are within a tolerance of the lowest, and whether that is sure
@@ -69,74 +77,112 @@ near_lowest <- function(value, error, tolerance) {
   )
 }
 
+#' The cheapest setting that is near the lowest, and its rivals
+#'
+#' A rival may be near the lowest too, and is not surely dearer than a setting
+#' that surely is.
+#'
+#' @param near List from `near_lowest()`.
+#' @param cost,error Numeric vectors: costs and their standard errors.
+#' @return A list of the chosen `row` and the logical vector `rivals`.
+#' @noRd
+cheapest_near <- function(near, cost, error) {
+  row <- which(near$within)[[which.min(cost[near$within])]]
+  dearer <- outer(cost, cost, `-`) >= 2 * sqrt(outer(error^2, error^2, `+`))
+  diag(dearer) <- FALSE
+  beaten <- rowSums(dearer[, near$within & near$sure, drop = FALSE]) > 0
+  rivals <- (near$within | !near$sure) & !beaten & seq_along(cost) != row
+  list(row = row, rivals = rivals)
+}
+
+#' @param table Data frame with `mse` and `se_mse`.
+#' @return A list of each row's `value`, its standard `error` and their `text`.
+#' @noRd
+root_mse <- function(table) {
+  value <- sqrt(table$mse)
+  # Unlike the derivative, this stays finite at 0.
+  error <- sqrt(table$mse + table$se_mse) - value
+  list(value = value, error = error, text = mapply(format_known, value, error))
+}
+
 #' @param table Data frame: the rows of one population, learner and size.
 #' @param tolerance Number.
 #' @return A list of the chosen `row` and the `reason`.
 #' @noRd
 choose_folds <- function(table, tolerance) {
-  root <- sqrt(table$mse)
-  error <- sqrt(table$mse + table$se_mse) - root
-  near <- near_lowest(root, error, tolerance)
-  row <- which(near$within)[[which.min(table$folds[near$within])]]
-  best <- which.min(root)
-  name <- ifelse(
-    table$folds == table$n, "leave-one-out", paste(table$folds, "folds")
-  )
-  reason <- sprintf(
-    "Use %s. The estimate then misses the true error by %s (root mse), %s.",
-    name[[row]], format_known(root[[row]], error[[row]]),
-    if (row == best) {
-      paste("the best tried, and no fewer folds are within", percent(tolerance))
-    } else {
-      sprintf(
-        "and these are the fewest folds within %s of the best, %s with %s",
-        percent(tolerance), format_known(root[[best]], error[[best]]), name[[best]]
-      )
-    }
-  )
-  rivals <- !near$sure & table$folds < table$folds[[row]]
-  if (!near$sure[[row]]) {
-    rivals <- rivals | (table$folds > table$folds[[row]] & (near$within | !near$sure))
+  root <- root_mse(table)
+  near <- near_lowest(root$value, root$error, tolerance)
+  choice <- cheapest_near(near, table$folds, numeric(nrow(table)))
+  row <- choice$row
+  best <- which.min(root$value)
+  name <- paste(table$folds, "folds")
+  name[table$folds == table$n] <- "leave-one-out"
+  why <- if (all(name == name[[row]])) {
+    "No other number of folds was tried."
+  } else if (root$value[[row]] > root$value[[best]]) {
+    sprintf(
+      "These are the fewest folds within %s of the best, which is %s with %s.",
+      percent(tolerance), root$text[[best]], name[[best]]
+    )
+  } else if (any(table$folds < table$folds[[row]])) {
+    sprintf(
+      "That is the best of those tried, and fewer folds miss by over %s more.",
+      percent(tolerance)
+    )
+  } else {
+    "That is the best of those tried, and also the cheapest."
   }
-  list(row = row, reason = with_doubt(reason, name[rivals]))
+  reason <- sprintf(
+    "Use %s. The estimate then misses the true error by about %s (root mse).",
+    name[[row]], root$text[[row]]
+  )
+  list(row = row, reason = paste0(reason, " ", why, doubt(name, choice)))
 }
 
 #' @inheritParams choose_folds
 #' @noRd
 choose_split <- function(table, tolerance) {
   near <- near_lowest(table$mean_ge, table$se_mean_ge, tolerance)
-  row <- which(near$within)[[which.min(table$mse[near$within])]]
-  root <- sqrt(table$mse[[row]])
+  choice <- cheapest_near(near, table$mse, table$se_mse)
+  row <- choice$row
+  name <- paste("a", percent(table$test_fraction), "test set")
+  error <- mapply(format_known, table$mean_ge, table$se_mean_ge)
+  why <- if (all(name == name[[row]])) {
+    "No other split was tried."
+  } else if (sum(near$within) == 1) {
+    sprintf(
+      "Every other split raises the true error by over %s.", percent(tolerance)
+    )
+  } else {
+    sprintf(
+      "No split whose true error is within %s of the lowest, %s, misses less.",
+      percent(tolerance), error[[which.min(table$mean_ge)]]
+    )
+  }
   reason <- sprintf(
     paste(
-      "Test on %s of the rows (%d). The model's true error is then %s, within",
-      "%s of the lowest, and among such splits this one estimates it best: it",
-      "misses by %s (root mse)."
+      "Test on %s of the rows (%.0f of %.0f). The model's true error is then",
+      "%s on average, and the test misses it by about %s (root mse)."
     ),
-    percent(table$test_fraction[[row]]), table$n_test[[row]],
-    format_known(table$mean_ge[[row]], table$se_mean_ge[[row]]),
-    percent(tolerance),
-    format_known(root, sqrt(root^2 + table$se_mse[[row]]) - root)
+    percent(table$test_fraction[[row]]), table$n_test[[row]], table$n[[row]],
+    error[[row]], root_mse(table)$text[[row]]
   )
-  noise <- 2 * sqrt(table$se_mse^2 + table$se_mse[[row]]^2)
-  could_be_best <- table$mse < table$mse[[row]] + noise
-  others <- table$n_test != table$n_test[[row]] & (near$within | !near$sure)
-  rivals <- others & could_be_best
-  if (!near$sure[[row]] && any(others)) {
-    rivals[which(others)[which.min(table$mse[others])]] <- TRUE
-  }
-  list(row = row, reason = with_doubt(reason, percent(table$test_fraction[rivals])))
+  # Two fractions that round to the same rows are one choice.
+  choice$rivals <- choice$rivals & table$n_test != table$n_test[[row]]
+  list(row = row, reason = paste0(reason, " ", why, doubt(name, choice)))
 }
 
-#' @param reason String.
-#' @param rivals Character vector of the choices that noise leaves open.
+#' A sentence on the choices that noise leaves open, if there are any
+#'
+#' @param name Character vector: each setting in words.
+#' @param choice List from `cheapest_near()`.
 #' @noRd
-with_doubt <- function(reason, rivals) {
-  if (length(rivals) == 0) {
-    return(reason)
+doubt <- function(name, choice) {
+  rivals <- setdiff(name[choice$rivals], name[[choice$row]])
+  if (length(rivals) > 0) {
+    paste0(
+      " Simulation noise cannot separate this choice from ",
+      paste(rivals, collapse = " or "), "; more replicates may."
+    )
   }
-  paste0(
-    reason, " Simulation noise cannot separate this choice from ",
-    name_some(rivals), "; more replicates may."
-  )
 }

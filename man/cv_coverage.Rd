@@ -12,10 +12,10 @@ cv_coverage(
   level = 0.95,
   ...,
   folds = NULL,
-  repeats = 25,
+  repeats = NULL,
   splits = NULL,
-  halvings = 10,
-  test_fraction = 0.1,
+  halvings = NULL,
+  test_fraction = NULL,
   reps = NULL,
   seed = NULL,
   threads = NULL
@@ -41,15 +41,15 @@ fits for each replicate.}
 \item{folds}{Whole number of folds. \code{NULL} is 5 for \code{"nested"} and 10 for
 \code{"wald"}, or fewer if the rows allow no more.}
 
-\item{repeats}{Whole number of repeats of \code{"nested"}.}
+\item{repeats}{Whole number of repeats of \code{"nested"}. \code{NULL} is 25.}
 
 \item{splits}{Whole number of random splits. \code{NULL} is 25 for \code{"corrected_t"}
 and 15 for \code{"conservative_z"}.}
 
-\item{halvings}{Whole number of halvings in \code{"conservative_z"}.}
+\item{halvings}{Whole number of halvings in \code{"conservative_z"}. \code{NULL} is 10.}
 
 \item{test_fraction}{Number between 0 and 1: the share of all the rows that
-each random split tests on.}
+each random split tests on. \code{NULL} is 0.1.}
 
 \item{reps}{Whole number of replicates. \code{NULL} is 1,000, or 200 for a learner
 written in R.}

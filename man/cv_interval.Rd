@@ -12,10 +12,10 @@ cv_interval(
   level = 0.95,
   ...,
   folds = NULL,
-  repeats = 25,
+  repeats = NULL,
   splits = NULL,
-  halvings = 10,
-  test_fraction = 0.1,
+  halvings = NULL,
+  test_fraction = NULL,
   seed = NULL,
   threads = NULL
 )
@@ -38,15 +38,15 @@ see \link{learners} and \code{\link[=learner_custom]{learner_custom()}}.}
 \item{folds}{Whole number of folds. \code{NULL} is 5 for \code{"nested"} and 10 for
 \code{"wald"}, or fewer if the rows allow no more.}
 
-\item{repeats}{Whole number of repeats of \code{"nested"}.}
+\item{repeats}{Whole number of repeats of \code{"nested"}. \code{NULL} is 25.}
 
 \item{splits}{Whole number of random splits. \code{NULL} is 25 for \code{"corrected_t"}
 and 15 for \code{"conservative_z"}.}
 
-\item{halvings}{Whole number of halvings in \code{"conservative_z"}.}
+\item{halvings}{Whole number of halvings in \code{"conservative_z"}. \code{NULL} is 10.}
 
 \item{test_fraction}{Number between 0 and 1: the share of all the rows that
-each random split tests on.}
+each random split tests on. \code{NULL} is 0.1.}
 
 \item{seed}{Whole number. \code{NULL} draws one from R's generator, so that
 \code{\link[=set.seed]{set.seed()}} works. A given seed leaves that generator alone.}
@@ -79,7 +79,8 @@ not, so it is often too narrow. It takes 10 fits.
 }
 
 If no held-out loss differs from the others, every interval has no width,
-and the print-out warns against trusting it.
+and the print-out warns against trusting it. A setting that none of the
+chosen intervals reads draws a warning of class \code{cvmoments_warning_unused}.
 }
 
 \examples{

@@ -1,7 +1,7 @@
-/* The table row for a learner written in R. Its callbacks keep the model on the
- * R side: fit(points, labels, seed, replicate) predict(points), which returns
- * labels Everything that crosses is counted from 1. An error in either jumps
- * out through the engine, which is then running on the main thread alone. */
+/* The table row for a learner written in R. Two callbacks keep the model on the R side:
+ * fit(points, labels, seed, replicate), and predict(points), which returns labels. Everything that
+ * crosses is counted from 1. An error in either jumps out through the engine, which is then running
+ * on the main thread alone. */
 #include "ffi.h"
 
 #include <string.h>

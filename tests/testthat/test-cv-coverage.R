@@ -1,0 +1,105 @@
+test_that("Wald's interval undercovers for majority, as its variance says", {
+  fair <- pop_benchmark(1, 2, 0)
+  majority <- learner_majority("first")
+  result <- cv_coverage(fair, majority, 100, "wald", reps = 5000, seed = 1)
+  expect_lt(result$coverage + 4 * result$se_coverage, 0.93)
+  # Every model's true error is one half.
+  expect_identical(result$coverage_mean, result$coverage)
+
+  # Wald assumes a variance of 1 / (4 n). The estimate is skewed, so a normal
+  # law with the true variance predicts the coverage only roughly.
+  exact <- cv_moments(fair, majority, 100, 10, method = "exact")
+  predicted <- 2 * pnorm(qnorm(0.975) * sqrt(1 / 400 / exact$var_ce)) - 1
+  expect_lt(predicted, 0.92)
+  expect_lt(abs(result$coverage - predicted), 0.03)
+})
+
+test_that("a fixed rule's coverage and width are sums over the binomial", {
+  errors <- 0:30 / 30
+  margin <- qnorm(0.95) * sqrt(errors * (1 - errors) / 29)
+  chance <- dbinom(0:30, 30, 0.2)
+  width <- pmin(errors + margin, 1) - pmax(errors - margin, 0)
+  result <- cv_coverage(
+    pop_table(cbind(a = c(0.4, 0.4), b = 0.1)), first_class(), 30, "wald", 0.9,
+    folds = 2, reps = 1000, seed = 1
+  )
+  covered <- sum(chance[abs(errors - 0.2) <= margin])
+  expect_lt(abs(result$coverage - covered), 3 * result$se_coverage)
+  expect_lt(abs(result$width - sum(chance * width)), 3 * result$se_width)
+  expect_equal(
+    result$se_coverage, sqrt(covered * (1 - covered) / 1000),
+    tolerance = 0.2
+  )
+})
+
+test_that("coverage agrees with a loop around cv_interval()", {
+  skip_unless_full()
+  population <- pop_benchmark(3, 2, "medium")
+  cells <- as.data.frame(as.table(population$p))
+  kinds <- c("nested", "corrected_t", "conservative_z", "wald")
+  runs <- lapply(1:600, function(seed) {
+    data <- sample_rows(population, 30, seed = seed)
+    wrong <- predict(id3(class ~ ., data), cells) != cells$class
+    ends <- cv_interval(
+      class ~ ., data, learner_id3(), kinds, 0.8,
+      seed = -seed
+    )
+    cbind(as.data.frame(ends), truth = sum(cells$Freq[wrong]))
+  })
+  loop <- do.call(rbind, runs)
+  inside <- function(target) loop$lower <= target & target <= loop$upper
+  observed <- list(
+    coverage = inside(loop$truth), coverage_mean = inside(mean(loop$truth)),
+    width = loop$upper - loop$lower
+  )
+  result <- cv_coverage(population, learner_id3(), 30, kinds, 0.8, seed = 1)
+  for (name in names(observed)) {
+    values <- matrix(observed[[name]], 4)
+    variance <- apply(values, 1, var) / 600 + result[[paste0("se_", name)]]^2
+    expect_lt(max(abs(rowMeans(values) - result[[name]]) / sqrt(variance)), 4)
+  }
+})
+
+test_that("standard errors match the spread over seeds", {
+  skip_unless_full()
+  data <- study_rows()
+  population <- pop_plasmode(y ~ u + g, data, pnorm(data$u))
+  runs <- lapply(1:200, function(seed) {
+    tidy(cv_coverage(
+      population, learner_id3(max_depth = 2), 30,
+      level = 0.8, repeats = 2, splits = 4, halvings = 2, reps = 200,
+      seed = seed
+    ))
+  })
+  spread <- apply(sapply(runs, `[[`, "estimate"), 1, sd)
+  reported <- sqrt(rowMeans(sapply(runs, `[[`, "std_error")^2))
+  expect_lt(max(abs(spread / reported - 1)), 0.2)
+})
+
+test_that("all four intervals are the default, alike on any threads", {
+  run <- function(threads, ...) {
+    cv_coverage(
+      pop_table(Titanic), learner_random_tree(), c(20, 30), ...,
+      reps = 20, seed = 1, threads = threads
+    )
+  }
+  result <- run(1)
+  kinds <- c("nested", "corrected_t", "conservative_z", "wald")
+  expect_identical(result$interval, rep(kinds, 2))
+  expect_true(all(tidy(result)$std_error > 0))
+  expect_identical(run(2), result)
+  expect_identical(run(1, "wald")$width, result$width[c(4, 8)])
+})
+
+test_that("a sample of over a tenth of real rows draws a warning", {
+  run <- function(n) {
+    population <- pop_data(Species ~ ., iris)
+    cv_coverage(population, learner_id3(), n, "wald", reps = 5)
+  }
+  expect_silent(run(15))
+  expect_warning(
+    run(16), "pop_plasmode",
+    class = "cvmoments_warning_large_sample"
+  )
+  expect_error(run(150), "leaves none", class = "cvmoments_error_argument")
+})

@@ -1,0 +1,140 @@
+skip_if_not_installed("future")
+skip_if_not_installed("future.apply")
+skip_if_not_installed("progressr")
+skip_if_not_installed("rpart")
+skip_on_cran()
+
+local_plan <- function(..., frame = parent.frame()) {
+  before <- future::plan(...)
+  withr::defer(future::plan(before), frame)
+}
+
+# A learner from a user's script, with a random step.
+local_script_learner <- function(frame = parent.frame()) {
+  withr::local_package("rpart", .local_envir = frame)
+  local_globals(frame = frame, {
+    my_split <- 8
+    my_grow <- function(data, depth) {
+      rpart(y ~ ., data, minsplit = my_split, maxdepth = depth, xval = 0)
+    }
+    predict.my_model <- function(object, x) {
+      predict(object$tree, x, type = "class")
+    }
+    my_maker <- function(depth) {
+      learner_custom(function(x, y) {
+        data <- cbind(x, y = y)[sample(nrow(x), replace = TRUE), ]
+        structure(list(tree = my_grow(data, depth)), class = "my_model")
+      }, function(model, x) predict(model, x))
+    }
+    my_depth <- 2
+    my_maker(my_depth)
+  })
+}
+
+# A run that stops by precision, and keeps its replicates.
+adaptive_run <- function(verb) {
+  verb(
+    pop_table(Titanic), learner_random_tree(), 20,
+    precision = 0.03, keep = TRUE, seed = 1
+  )
+}
+
+expect_like_sequential <- function(...) {
+  population <- study_populations()$plasmode
+  run <- function() {
+    list(
+      every_verb(learner_random_tree(), population, reps = 30),
+      every_verb(local_script_learner(), population),
+      lapply(list(cv_moments, holdout_moments), adaptive_run)
+    )
+  }
+  expected <- run()
+  local_plan(...)
+  withr::local_seed(1)
+  state <- globalenv()$.Random.seed
+  expect_identical(run(), expected)
+  expect_identical(globalenv()$.Random.seed, state)
+}
+
+# Its functions hold nothing from the tests, so that they travel light.
+remote_learner <- function(step) {
+  fit <- rlang::new_function(alist(x = , y = ), substitute(step), globalenv())
+  learner_custom(fit, package_closure(function(model, x) rep("no", nrow(x))))
+}
+
+test_that("a socket cluster gives the sequential result in every verb", {
+  skip_unless_full()
+  cluster <- parallel::makePSOCKcluster(c("localhost", "localhost"))
+  withr::defer(parallel::stopCluster(cluster))
+  parallel::clusterCall(cluster, ".libPaths", .libPaths())
+  expect_like_sequential(future::cluster, workers = cluster)
+})
+
+test_that("multisession gives the sequential result in every verb", {
+  skip_unless_full()
+  expect_like_sequential(future::multisession, workers = 2)
+})
+
+test_that("workers give the sequential result for a script's learner", {
+  run <- function() {
+    learners <- list(local_script_learner(), learner_knn())
+    cv_moments(pop_table(Titanic), learners, 30, 3, reps = 9, seed = 1)
+  }
+  expected <- run()
+  local_plan(future::multisession, workers = 2)
+  expect_identical(run(), expected)
+})
+
+test_that("workers report progress, warnings, failures and their own death", {
+  local_plan(future::multisession, workers = 2)
+  run <- function(learner) cv_error(y ~ u, study_rows(), learner, seed = 1)
+
+  amounts <- numeric()
+  note <- function(update) {
+    if (update$type == "update") amounts <<- c(amounts, update$amount)
+  }
+  withr::local_options(progressr.enable = TRUE)
+  progressr::with_progress(
+    withCallingHandlers(
+      c(run(learner_knn()), adaptive_run(cv_moments)),
+      progression = note
+    ),
+    handlers = progressr::handler_void()
+  )
+  expect_equal(amounts[1:10], rep(100, 10))
+  expect_equal(sum(amounts), 2000)
+
+  threads <- remote_learner(warning(
+    Sys.getpid(), " has ", asNamespace("cvmoments")$choose_threads(NULL)
+  ))
+  warning <- expect_warning(run(threads), "10 warnings.*[0-9] has 1$")
+  expect_false(grepl(paste0(" ", Sys.getpid()), conditionMessage(warning)))
+
+  expect_error(
+    run(remote_learner(stop("no luck"))), "replicate.*no luck",
+    class = "cvmoments_error_learner"
+  )
+  # Older versions of future leave workers busy after an error.
+  local_plan(future::sequential)
+  local_plan(future::multisession, workers = 2)
+  expect_error(
+    suppressWarnings(run(remote_learner(quit("no")))),
+    class = "cvmoments_error_worker"
+  )
+})
+
+test_that("parsnip and mlr3 learners travel to workers", {
+  skip_if_not_installed("parsnip")
+  skip_if_not_installed("mlr3")
+  skip_unless_full()
+  learners <- local_globals({
+    my_depth <- 2
+    list(
+      learner_parsnip(parsnip::decision_tree(tree_depth = my_depth)),
+      learner_mlr3(mlr3::lrn("classif.rpart"))
+    )
+  })
+  expected <- cv_error(Species ~ ., iris, learners, seed = 1)
+  local_plan(future::multisession, workers = 2)
+  expect_identical(cv_error(Species ~ ., iris, learners, seed = 1), expected)
+})
