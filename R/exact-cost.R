@@ -2,7 +2,8 @@
 # about a nanosecond of one core; bench/exact.R shows how well that holds.
 
 exact_budget <- list(
-  auto_steps = 2e9, # for all settings together
+  auto_steps = 2e9,
+  auto_call_steps = 5e9, # for all settings together
   exact_steps = 1e11, # for each setting
   bytes = 7e8,
   paired_terms = 5000

@@ -30,23 +30,64 @@ plan_exact <- function(population, learner, design, statistics, method, call,
   }
   plan$table <- exact_table(population$p, learner)
   columns <- column_recipes[[design$verb]]
-  wanted <- intersect(recipe_priority, unlist(columns[statistics]))
-  priced <- price_ingredients(
-    recipe_ingredients(recipes, wanted), plan$table, routes, call
+  plan$wanted <- intersect(recipe_priority, unlist(columns[statistics]))
+  plan$priced <- price_ingredients(
+    recipe_ingredients(recipes, plan$wanted), plan$table, routes, call
   )
-  if (method == "exact") {
-    check_reach(plan, priced, statistics, learner$label, call)
-    plan$ingredients <- priced
-  } else {
-    plan$ingredients <- cheap_ingredients(recipes, wanted, priced)
+  if (method == "auto") {
+    return(trim_plan(plan, exact_budget$auto_steps))
   }
-  plan$columns <- lapply(recipes, function(setting) {
+  check_reach(plan, plan$priced, statistics, learner$label, call)
+  settle_plan(plan, plan$priced)
+}
+
+#' Fix a plan's ingredients, and with them its exact columns
+#'
+#' @param plan List: the plan so far.
+#' @param ingredients List of priced ingredients, named by key.
+#' @noRd
+settle_plan <- function(plan, ingredients) {
+  columns <- column_recipes[[plan$design$verb]]
+  plan$ingredients <- ingredients
+  plan$columns <- lapply(plan$recipes, function(setting) {
     known <- vapply(names(setting), function(name) {
-      all(recipe_keys(list(setting), name) %in% names(plan$ingredients))
+      all(recipe_keys(list(setting), name) %in% names(ingredients))
     }, NA)
     names(Filter(function(needed) all(known[needed]), columns))
   })
   plan
+}
+
+#' Take each recipe that a budget still allows, for all settings or none
+#'
+#' @inheritParams settle_plan
+#' @param steps Number: the budget.
+#' @noRd
+trim_plan <- function(plan, steps) {
+  keys <- character()
+  for (name in plan$wanted) {
+    more <- union(keys, recipe_keys(plan$recipes, name))
+    if (total_steps(plan$priced[more]) <= steps) {
+      keys <- more
+    }
+  }
+  settle_plan(plan, plan$priced[keys])
+}
+
+#' Trim the dearest plans of "auto" until they all fit the budget of one call
+#'
+#' @param plans List of plans.
+#' @noRd
+share_auto_budget <- function(plans) {
+  allowed <- exact_budget$auto_steps
+  repeat {
+    steps <- vapply(plans, function(plan) total_steps(plan$ingredients), 0)
+    if (sum(steps) <= exact_budget$auto_call_steps) {
+      return(plans)
+    }
+    allowed <- allowed / 2
+    plans[steps > allowed] <- lapply(plans[steps > allowed], trim_plan, allowed)
+  }
 }
 
 #' Say what rules out every exact method, or give `NULL`
@@ -93,26 +134,10 @@ recipe_keys <- function(recipes, names) {
   as.character(names(recipe_ingredients(recipes, names)))
 }
 
-#' Take each recipe that the budget still allows, for all settings or none
-#'
-#' @inheritParams recipe_ingredients
-#' @param priced List of priced ingredients, named by key.
-#' @noRd
-cheap_ingredients <- function(recipes, names, priced) {
-  keys <- character()
-  for (name in names) {
-    more <- union(keys, recipe_keys(recipes, name))
-    if (total_steps(priced[more]) <= exact_budget$auto_steps) {
-      keys <- more
-    }
-  }
-  priced[keys]
-}
-
 #' Refuse the columns wanted unless they fit the budget of every setting
 #'
 #' @param plan List: the plan so far.
-#' @inheritParams cheap_ingredients
+#' @param priced List of priced ingredients, named by key.
 #' @inheritParams plan_exact
 #' @param label String that names the learner.
 #' @noRd

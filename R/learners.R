@@ -23,7 +23,8 @@
 #'   [ifn()].
 #'
 #' Except in naive Bayes, a missing value is a value of its own. For nearest
-#' neighbours, a missing number is at distance 1 from any known one.
+#' neighbours, a missing number is at distance 1 from any known one. The levels
+#' of a text column are all those in the population, as if it were a factor.
 #'
 #' @param ties `"random"`, `"first"` or `"last"`: which of the classes that tie
 #'   is predicted, as in [max.col()]. A random tie is a fair draw at each

@@ -70,6 +70,9 @@ study_moments <- function(cases, schemes, request, seed, threads,
     function(case, scheme) plan_case(case, scheme, request, call),
     cases, schemes
   )
+  if (request$method == "auto") {
+    plans <- share_auto_budget(plans)
+  }
   parts <- Map(
     function(case, scheme, plan) case_moments(case, scheme, plan, request, run),
     cases, schemes, plans

@@ -17,8 +17,8 @@ plot_data <- function(x, statistics, call = caller_env()) {
   titles <- c(statistic_titles, error = "Error")[statistics]
   data$statistic <- factor(data$statistic, statistics, titles)
   reach <- 2 * replace(data$std_error, is.na(data$std_error), 0)
-  data$lower <- data$estimate - reach
-  data$upper <- data$estimate + reach
+  data$lower <- pmax(data$estimate - reach, -1)
+  data$upper <- pmin(data$estimate + reach, 1)
   data
 }
 
@@ -101,12 +101,25 @@ range_plot <- function(data, along) {
 #' @noRd
 statistic_facets <- function(data) {
   if (nlevels(data$setting) > 1) {
-    return(ggplot2::facet_grid(statistic ~ setting, scales = "free"))
+    # Shared axes would flatten the curves, whose levels differ by setting.
+    return(ggplot2::facet_wrap(
+      c("setting", "statistic"),
+      ncol = if (nlevels(data$statistic) > 1) nlevels(data$statistic),
+      scales = "free", labeller = stacked_labels
+    ))
   }
   list(
     ggplot2::facet_wrap("statistic", scales = "free_y"),
     ggplot2::labs(subtitle = sub("\n", ", ", levels(data$setting)))
   )
+}
+
+#' One strip for a panel, however many columns name it
+#'
+#' @param labels Data frame with a row for each panel.
+#' @noRd
+stacked_labels <- function(labels) {
+  list(do.call(paste, c(unname(as.list(labels)), sep = "\n")))
 }
 
 #' Tell learners apart by shape as well as by colour
@@ -144,6 +157,7 @@ result_theme <- function() {
   ggplot2::theme_bw() +
     ggplot2::theme(
       legend.position = "bottom",
+      panel.spacing.x = ggplot2::unit(1, "lines"),
       panel.grid.minor = ggplot2::element_blank(),
       strip.background = ggplot2::element_rect(fill = "grey95")
     )

@@ -58,10 +58,14 @@ autoplot.cv_moments <- function(object, statistics = NULL, ...) {
   }
   plot +
     ggplot2::geom_point(
-      ggplot2::aes(size = "Leave-one-out"), left_out,
-      shape = 1, colour = "grey20", na.rm = TRUE
+      ggplot2::aes(.data$folds, .data$estimate, size = "Leave-one-out"),
+      left_out,
+      shape = 1, colour = "grey20", na.rm = TRUE, inherit.aes = FALSE
     ) +
-    ggplot2::scale_size_manual(NULL, values = 4.5)
+    ggplot2::scale_size_manual(
+      NULL,
+      values = 4, guide = ggplot2::guide_legend(order = 1)
+    )
 }
 
 #' @rdname result_plots
@@ -189,10 +193,15 @@ trade_off_plot <- function(x) {
       check_overlap = TRUE, na.rm = TRUE
     ) +
     ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0.05, 0.1))) +
-    ggplot2::facet_wrap("setting", scales = "free") +
+    ggplot2::facet_wrap(
+      c("setting", "learner"),
+      scales = if (nlevels(data$setting) > 1) "free" else "fixed",
+      labeller = stacked_labels
+    ) +
     ggplot2::labs(
       x = "Mean true error", y = "Correlation of holdout and true error",
       caption = "Labels: the test fraction. Bars: two standard errors."
     ) +
-    by_learner(data)
+    by_learner(data) +
+    ggplot2::theme(legend.position = "none")
 }

@@ -25,7 +25,9 @@ static void release(void *data) {
 }
 
 SEXP ffi_call(SEXP (*body)(Call *call, SEXP arguments), SEXP arguments) {
-  Frame frame = {{{NULL, out_of_memory}, PROTECT(R_MakeUnwindCont()), false}, body, arguments};
+  Frame frame = {{{NULL, out_of_memory, R_CheckUserInterrupt}, PROTECT(R_MakeUnwindCont()), false},
+                 body,
+                 arguments};
   SEXP result = R_ExecWithCleanup(run_body, &frame, release, &frame.call.arena);
   if (frame.call.interrupted) {
     R_ContinueUnwind(frame.call.unwind);

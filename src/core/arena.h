@@ -10,6 +10,7 @@ typedef struct ArenaBlock ArenaBlock;
 typedef struct {
   ArenaBlock *newest;
   void (*out_of_memory)(double bytes); /* must not return */
+  void (*poll)(void);                  /* may not return; optional */
 } Arena;
 
 /* Zeroed memory, never NULL. Pages that are never touched cost nothing. */

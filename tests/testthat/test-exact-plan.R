@@ -85,3 +85,20 @@ test_that("threads give way to the memory budget", {
   expect_equal(affordable_threads(ingredients, 64), 3)
   expect_equal(affordable_threads(ingredients, 2), 2)
 })
+
+test_that("auto's budget covers a whole call, and drops the dearest first", {
+  cases <- study_cases(
+    pop_benchmark(10, 3), list(learner_majority(), learner_knn(15)), 971:1000, 1
+  )
+  plans <- lapply(cases, function(case) {
+    plan_case(case, curve_scheme(case), curve_request("auto", NULL), NULL)
+  })
+  steps <- function(plans) {
+    vapply(plans, function(plan) total_steps(plan$ingredients), 0)
+  }
+  expect_gt(sum(steps(plans)), 5e9)
+  shared <- share_auto_budget(plans)
+  expect_lte(sum(steps(shared)), 5e9)
+  expect_identical(shared[1:30], plans[1:30])
+  expect_identical(shared[[60]]$columns, list(character()))
+})
