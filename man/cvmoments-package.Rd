@@ -6,8 +6,37 @@
 \alias{cvmoments-package}
 \title{cvmoments: Moments of Cross-Validation and Holdout Error Estimates}
 \description{
-Measures how far a cross-validation or holdout estimate of a classifier's error can be trusted. Computes the mean, variance, bias and correlation with the true error of such estimates, exactly where a closed form exists and otherwise by threaded simulation with standard errors. Recommends a number of folds or a split for a given model and data set, puts intervals on the error, and measures their coverage. Includes the 'ID3' tree and the info-fuzzy network as ordinary models.
+How far can a cross-validation or holdout estimate be trusted? A population,
+a learner and a way to resample give a table of moments that says so. Start
+with \code{vignette("cvmoments")}.
 }
+\section{Functions by task}{
+\tabular{ll}{
+   To \tab Use \cr
+   Say where samples come from \tab \code{\link[=pop_table]{pop_table()}}, \code{\link[=pop_benchmark]{pop_benchmark()}} \cr
+   Study your own data \tab \code{\link[=pop_plasmode]{pop_plasmode()}}, \code{\link[=pop_data]{pop_data()}} \cr
+   Look into a population \tab \code{\link[=sample_rows]{sample_rows()}}, \code{\link[=bayes_error]{bayes_error()}} \cr
+   Measure its signal \tab \code{\link[=class_dependence]{class_dependence()}} \cr
+   Choose a built-in learner \tab \link{learners} \cr
+   Bring your own model \tab \code{\link[=learner_custom]{learner_custom()}} \cr
+   Bring a parsnip or mlr3 model \tab \code{\link[=learner_parsnip]{learner_parsnip()}}, \code{\link[=learner_mlr3]{learner_mlr3()}} \cr
+   Choose a number of folds \tab \code{\link[=cv_moments]{cv_moments()}}, then \code{\link[=recommend]{recommend()}} \cr
+   Choose a split \tab \code{\link[=holdout_moments]{holdout_moments()}}, then \code{\link[=recommend]{recommend()}} \cr
+   See what more rows would buy \tab \code{\link[=learning_curve]{learning_curve()}} \cr
+   Cross-validate one data set \tab \code{\link[=cv_error]{cv_error()}} \cr
+   Put an interval on the error \tab \code{\link[=cv_interval]{cv_interval()}} \cr
+   See whether the interval covers \tab \code{\link[=cv_coverage]{cv_coverage()}} \cr
+   Compare two learners \tab \code{\link[=cv_compare]{cv_compare()}} \cr
+   Fit a tree or a network \tab \code{\link[=id3]{id3()}}, \code{\link[=ifn]{ifn()}} \cr
+   Load the second paper's data \tab \code{\link[=benchmark_data]{benchmark_data()}} \cr
+   Tidy, subset and plot \tab \link{results}, \link{result_plots}, \code{\link[=replicates]{replicates()}} \cr
+}
+
+
+\link{input_data} says how data are read, \link{exact_methods} what is exact, and
+\link{parallel_work} how threads, futures and seeds work.
+}
+
 \author{
 \strong{Maintainer}: cvmoments authors \email{maintainers@users.noreply.cvmoments.example} [copyright holder]
 

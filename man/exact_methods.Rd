@@ -51,7 +51,8 @@ in steps of about a nanosecond of one core.
 \item \code{"exact"} allows 10^11 steps, a minute or two, for each fold count or test
 fraction.
 \item \code{"auto"} allows 2 x 10^9 steps for all of them together, for each
-population, learner and \code{n}.
+population, learner and \code{n}, and 5 x 10^9 for the whole call. In a large
+call, the dearest columns are therefore estimated.
 \item Both allow 700 MB of working memory, and use fewer \code{threads} than asked if
 that is what it takes. The result is the same for any number of threads.
 \item Closed forms for columns other than means allow 5,000 terms. A histogram

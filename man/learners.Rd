@@ -77,7 +77,8 @@ tree.
 }
 
 Except in naive Bayes, a missing value is a value of its own. For nearest
-neighbours, a missing number is at distance 1 from any known one.
+neighbours, a missing number is at distance 1 from any known one. The levels
+of a text column are all those in the population, as if it were a factor.
 }
 \examples{
 learner_knn(k = 3)
