@@ -69,7 +69,8 @@
 #' @param reps Whole number of replicates, or `NULL` to follow `precision`.
 #' @param precision Number between 0 and 1: the relative standard error wanted.
 #' @param keep Flag: whether to keep each replicate for [replicates()]. These
-#'   are simulated even where `"auto"` makes every column exact.
+#'   are simulated even where `"auto"` makes every column exact. A result holds
+#'   at most 5 x 10^7.
 #' @param threads Whole number, or `NULL`; see [parallel_work].
 #' @inheritParams sample_rows
 #' @return A data frame of class `cv_moments` (see [results]), with the keys
@@ -120,7 +121,9 @@ check_fold_counts <- function(folds, rows, several = TRUE,
   if (is.null(folds) && several) {
     return(NULL)
   }
-  folds <- check_whole(folds, 2, max_rows, several, infinite = TRUE, call = call)
+  folds <- check_whole(
+    folds, 2, max_rows, several, infinite = TRUE, call = call
+  )
   if (any(folds > rows & is.finite(folds))) {
     raise_error(
       c(

@@ -34,7 +34,8 @@ add_to_tally <- function(tally, records, first) {
 tally_moments <- function(tally, setting) {
   used <- tally$sums[1, , setting] > 0
   product <- function(i, j) {
-    by_bin <- tally$sums[choose(max(i, j) + 1, 2) + min(i, j) + 1, used, setting]
+    position <- choose(max(i, j) + 1, 2) + min(i, j) + 1
+    by_bin <- tally$sums[position, used, setting]
     sum(by_bin) - c(0, by_bin)
   }
   count <- product(0, 0)

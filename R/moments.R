@@ -65,6 +65,7 @@ check_reps <- function(reps, call = caller_env()) {
 #' @noRd
 study_moments <- function(cases, schemes, request, seed, threads,
                           call = caller_env()) {
+  check_kept(schemes, request, call)
   run <- new_run(seed, threads, length(cases), call)
   plans <- Map(
     function(case, scheme) plan_case(case, scheme, request, call),
@@ -85,6 +86,25 @@ study_moments <- function(cases, schemes, request, seed, threads,
       finite = finite_sizes(cases)
     )
   )
+}
+
+#' Refuse to keep more replicates than memory is likely to hold
+#'
+#' @inheritParams study_moments
+#' @noRd
+check_kept <- function(schemes, request, call) {
+  rows <- sum(vapply(schemes, function(scheme) nrow(scheme$keys), numeric(1)))
+  reps <- request$reps %||% replicate_limits(request$precision)$typical
+  if (request$keep && rows * reps > max_kept) {
+    raise_error(
+      c(
+        "{.arg keep} can hold {format_count(max_kept)} replicates in all, not
+         {format_count(reps)} for each of {rows} setting{?s}.",
+        i = "Ask for fewer replicates or settings."
+      ),
+      "limit", call
+    )
+  }
 }
 
 #' @inheritParams case_moments

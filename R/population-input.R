@@ -144,7 +144,8 @@ align_classes <- function(prob, y, call) {
   }
   position <- match(sub("^\\.pred_", "", colnames(prob)), classes)
   if (all(is.na(position))) {
-    position <- if (ncol(prob) == length(present)) present else seq_along(classes)
+    all_classes <- ncol(prob) == length(classes)
+    position <- if (all_classes) seq_along(classes) else present
   }
   if (length(position) != ncol(prob) || anyNA(position) ||
     anyDuplicated(position) || !all(present %in% position)) {

@@ -7,7 +7,7 @@
 #' | Result of | Shows |
 #' |---|---|
 #' | [cv_moments()] | Statistics against folds, with leave-one-out marked |
-#' | [holdout_moments()] | True error and correlation, labelled by test fraction |
+#' | [holdout_moments()] | True error and correlation, by test fraction |
 #' | [learning_curve()] | True error against sample size, over the baseline |
 #' | [cv_coverage()] | Coverage beside the nominal level, and width |
 #' | [cv_interval()], [cv_compare()] | The intervals |
@@ -137,7 +137,9 @@ autoplot.cv_interval <- function(object, ...) {
 autoplot.cv_compare <- function(object, ...) {
   check_no_dots(...)
   range_plot(interval_data(object, "difference"), "interval") +
-    ggplot2::geom_vline(xintercept = 0, linetype = "dashed", colour = "grey40") +
+    ggplot2::geom_vline(
+      xintercept = 0, linetype = "dashed", colour = "grey40"
+    ) +
     ggplot2::facet_wrap(~ paste("Against", reference), ncol = 1) +
     ggplot2::labs(x = "Difference in error (below 0, the learner is better)")
 }

@@ -28,18 +28,33 @@ print.cvmoments_result <- function(x, ..., rows = 40) {
   print_lines(result_titles[[result_verb(x)]])
   group <- row_keys(plain_frame(shown)[keys$group])
   for (members in split(seq_along(group), match(group, group))) {
-    print_group(shown[members, ], keys$group, lapply(cells, `[`, c(1, members + 1)))
+    own_cells <- lapply(cells, `[`, c(1, members + 1))
+    print_group(shown[members, ], keys$group, own_cells)
   }
-  errors <- paste0("se_", layout$statistics)
-  hidden <- setdiff(names(x), c(layout$keys, names(cells), errors, "level", "reps"))
-  more <- nrow(x) - nrow(shown)
-  notes <- c(
-    result_notes(shown, intersect(layout$statistics, names(cells))),
-    if (more > 0) cli::pluralize("{more} more row{?s}; see print(x, rows = Inf)."),
-    if (length(hidden) > 0) paste0("Also in the result: ", toString(hidden), ".")
-  )
+  printed <- intersect(layout$statistics, names(cells))
+  notes <- c(result_notes(shown, printed), omissions(x, shown, printed))
   print_lines(c(if (length(notes) > 0) "", notes))
   invisible(x)
+}
+
+#' Say which rows and columns the table leaves out
+#'
+#' @param x,shown Results: the whole, and the rows in the table.
+#' @param printed Character vector of the statistics in the table.
+#' @noRd
+omissions <- function(x, shown, printed) {
+  layout <- result_layout(x)
+  noted <- c(paste0("se_", layout$statistics), "level", "reps")
+  hidden <- setdiff(names(x), c(layout$keys, printed, noted))
+  more <- nrow(x) - nrow(shown)
+  c(
+    if (more > 0) {
+      cli::pluralize("{more} more row{?s}; see print(x, rows = Inf).")
+    },
+    if (length(hidden) > 0) {
+      paste0("Also in the result: ", toString(hidden), ".")
+    }
+  )
 }
 
 #' Which keys head a group of rows, and which tell its rows apart
@@ -75,7 +90,8 @@ format_statistics <- function(x, statistics) {
     if (!inherits(x, c("cv_interval", "cv_compare"))) {
       return(mapply(format_known, x[[name]], standard_errors(x, name)))
     }
-    error <- standard_errors(x, result_layouts[[result_verb(x)]]$statistics[[1]])
+    centre <- if (inherits(x, "cv_compare")) "difference" else "estimate"
+    error <- standard_errors(x, centre)
     error <- min(error[error > 0], 0.01, na.rm = TRUE)
     sprintf("%.*f", known_decimals(0, error) + (error >= 0.01), x[[name]])
   })
@@ -118,10 +134,13 @@ comparison_verdicts <- function(x) {
   if (!inherits(x, "cv_compare") || !all(c("lower", "upper") %in% names(x))) {
     return(character())
   }
-  winner <- ifelse(x$upper < 0, as.character(x$learner), as.character(x$reference))
+  winner <- ifelse(
+    x$upper < 0, as.character(x$learner), as.character(x$reference)
+  )
   verdict <- ifelse(
     x$upper < 0 | x$lower > 0,
-    paste(winner, "makes fewer errors"), "these data do not show which is better"
+    paste(winner, "makes fewer errors"),
+    "these data do not show which is better"
   )
   sprintf("By %s, %s.", x$interval, verdict)
 }
@@ -179,8 +198,8 @@ correlation_notes <- function(x) {
   columns <- c("cor_ce_ge", "cor_he_ge", if (!fixed) "cor_theory")
   c(
     if (anyNA(unclass(x)[intersect(columns, names(x))], recursive = TRUE)) {
-      "A correlation is NA where the estimate or the true error is constant, or
-       varies too little to measure."
+      "A correlation is NA where the estimate or the true error is constant (or
+       too nearly constant to measure)."
     },
     if (fixed) {
       "These moments are conditional on one fixed sample, to which cor_theory

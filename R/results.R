@@ -95,7 +95,8 @@ result_verb <- function(x) {
 #' @noRd
 result_layout <- function(x) {
   layout <- result_layouts[[result_verb(x)]]
-  layout$statistics <- intersect(layout$statistics, names(Filter(is.numeric, unclass(x))))
+  numeric <- names(Filter(is.numeric, unclass(x)))
+  layout$statistics <- intersect(layout$statistics, numeric)
   if (length(layout$statistics) > 0 && all(layout$keys %in% names(x))) layout
 }
 
@@ -228,8 +229,9 @@ rbind.cvmoments_result <- function(...) {
   if (length(verbs) > 1) {
     return(table)
   }
-  kinds <- unique(unlist(lapply(results, function(x) names(attr(x, "details")))))
-  details <- lapply(rlang::set_names(as.character(kinds)), function(kind) {
+  kinds <- unlist(lapply(results, function(x) names(attr(x, "details"))))
+  kinds <- rlang::set_names(as.character(unique(kinds)))
+  details <- lapply(kinds, function(kind) {
     bind_frames(lapply(results, result_detail, kind))
   })
   new_result(verbs, table, details)

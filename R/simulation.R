@@ -81,7 +81,8 @@ precision_schedule <- function(limits, shortfalls) {
       return(list(until = limits$fewest, forecast = limits$typical))
     }
     needed <- min(done * max(shortfalls(state)), limits$most)
-    until <- if (needed > done) min(whole_bins(1.2 * done), limits$most) else done
+    further <- min(whole_bins(1.2 * done), limits$most)
+    until <- if (needed > done) further else done
     list(until = until, forecast = max(needed, until))
   }
 }
@@ -120,10 +121,8 @@ summarise_setting <- function(tally, simulation, setting, known, wanted) {
     controlled_moments(moments, simulation$control)
   }
   if (!is.null(controlled)) {
-    # Only replicates that depart from the control show what it misses. With
-    # none, the plain error stands; each one earns the control more trust.
     departures <- round(reps * moments$mean("departs")[[1]])
-    doubt <- result$error / (1 + departures)
+    doubt <- result$error * control_doubt(departures, reps)
     result <- evaluate(controlled)
     result$error <- sqrt(result$error^2 + doubt^2)
   }
@@ -135,6 +134,19 @@ summarise_setting <- function(tally, simulation, setting, known, wanted) {
   error[is.na(value)] <- NA
   error[exact] <- 0
   list(value = value, error = error, reps = reps)
+}
+
+#' The share of the plain standard error that a controlled one must still carry
+#'
+#' Only replicates that depart from the control show what it misses. With none,
+#' the plain error stands. With few, the large departures may all be unseen, so
+#' the error allows for one with five times the effect of a typical replicate.
+#' That allowance fades as departures gather.
+#'
+#' @param departures,reps Whole numbers.
+#' @noRd
+control_doubt <- function(departures, reps) {
+  if (departures == 0) 1 else 5 / sqrt(reps * (1 + departures / 10))
 }
 
 #' Hold estimates to what they can be, which corrections for noise can overstep
@@ -152,7 +164,10 @@ clamp_statistics <- function(values) {
 #' @noRd
 prefer_exact <- function(known) {
   function(name, estimate) {
-    if (name %in% names(known)) rep(known[[name]], length(estimate)) else estimate
+    if (name %in% names(known)) {
+      estimate[] <- known[[name]]
+    }
+    estimate
   }
 }
 

@@ -49,7 +49,7 @@ themselves.
 \tabular{ll}{
    Result of \tab Shows \cr
    \code{\link[=cv_moments]{cv_moments()}} \tab Statistics against folds, with leave-one-out marked \cr
-   \code{\link[=holdout_moments]{holdout_moments()}} \tab True error and correlation, labelled by test fraction \cr
+   \code{\link[=holdout_moments]{holdout_moments()}} \tab True error and correlation, by test fraction \cr
    \code{\link[=learning_curve]{learning_curve()}} \tab True error against sample size, over the baseline \cr
    \code{\link[=cv_coverage]{cv_coverage()}} \tab Coverage beside the nominal level, and width \cr
    \code{\link[=cv_interval]{cv_interval()}}, \code{\link[=cv_compare]{cv_compare()}} \tab The intervals \cr

@@ -52,3 +52,13 @@ spread_ratios <- function(run, seeds) {
   ratios <- apply(estimates, 1, stats::sd) / errors
   stats::setNames(ratios, results[[1]]$statistic)[errors > 0 & !is.na(errors)]
 }
+
+# One row for each cell, with its class probabilities: the same law as the table
+# when cells are equally likely, but never computed exactly.
+as_plasmode <- function(population) {
+  cells <- expand.grid(dimnames(population$p))
+  prob <- matrix(population$p, ncol = 2)
+  rows <- cells[seq_len(nrow(prob)), ]
+  rows$class[[1]] <- "2"
+  pop_plasmode(class ~ ., rows, prob * nrow(prob))
+}

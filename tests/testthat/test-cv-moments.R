@@ -47,16 +47,6 @@ test_that("simulation and auto agree with all three reference tables", {
   check_simulated_rows(function(x) x$n[[1]] == 1000, 2000)
 })
 
-# One row for each cell, with its class probabilities: the same law as the table
-# when cells are equally likely, but never computed exactly.
-as_plasmode <- function(population) {
-  cells <- expand.grid(dimnames(population$p))
-  prob <- matrix(population$p, ncol = 2)
-  rows <- cells[seq_len(nrow(prob)), ]
-  rows$class[[1]] <- "2"
-  pop_plasmode(class ~ ., rows, prob * nrow(prob))
-}
-
 test_that("averaged ties and the control leave every column unbiased", {
   table <- pop_benchmark(2, 2, 0.3)
   learners <- list(
@@ -112,9 +102,12 @@ test_that("repeats and strata agree with a listing of every sample and deal", {
     for (method in c("simulate", "auto")) {
       result <- cv_moments(
         pop_table(as.array(c(0.7, 0.3))), learner_majority("first"), 4, 2,
-        repeats = 3, stratify = stratify, method = method, reps = 40000, seed = 1
+        repeats = 3, stratify = stratify, method = method, reps = 40000,
+        seed = 1
       )
-      expect_agrees(result, list(mean_ce = mean_ce, var_ce = between + within / 3))
+      expect_agrees(
+        result, list(mean_ce = mean_ce, var_ce = between + within / 3)
+      )
       one_repeat <- (result$var_he + result$cov_he) / 2
       expect_equal(one_repeat, between + within, tolerance = 0.02)
     }

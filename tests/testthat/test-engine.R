@@ -18,7 +18,7 @@ test_that("one seed gives one result on any number of threads", {
   expect_identical(every_verb(2), every_verb(1))
 })
 
-test_that("a forked child gives the same result after the parent used threads", {
+test_that("a fork gives the same result after its parent used threads", {
   skip_on_os("windows")
   run <- function(i) {
     cv_moments(pop_table(Titanic), learner_knn(), 30,
@@ -26,7 +26,9 @@ test_that("a forked child gives the same result after the parent used threads", 
     )
   }
   parent <- run()
-  expect_identical(parallel::mclapply(1:2, run, mc.cores = 2), list(parent, parent))
+  expect_identical(
+    parallel::mclapply(1:2, run, mc.cores = 2), list(parent, parent)
+  )
 })
 
 test_that("set.seed() repeats a result, and a seed leaves the state alone", {
@@ -74,7 +76,9 @@ test_that("work stops when R asks it to, even inside one replicate", {
     expect_error(stopped(learner, 2), "time limit")
   }
   expect_error(stopped(learner_knn(), 1), "time limit")
-  expect_identical(cv_error(Species ~ 1, iris, learner_majority(), Inf)$error, 1)
+  expect_identical(
+    cv_error(Species ~ 1, iris, learner_majority(), Inf)$error, 1
+  )
 })
 
 test_that("long work shows its progress", {

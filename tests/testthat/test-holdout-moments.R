@@ -105,7 +105,9 @@ test_that("kept pairs are real holdout errors under auto too", {
 })
 
 test_that("bad arguments are refused by name", {
-  run <- function(...) holdout_moments(pop_table(Titanic), learner_knn(), 9, ...)
+  run <- function(...) {
+    holdout_moments(pop_table(Titanic), learner_knn(), 9, ...)
+  }
   for (fraction in list(0, 1, 30, NA, numeric(), "half")) {
     expect_argument_error(run(fraction), "`test_fraction`")
   }

@@ -19,7 +19,8 @@ test_that("moments and their jackknife match direct calculation", {
   left_out <- sapply(1:90, function(i) cov(values[-i, "a"], values[-i, "b"]))
   expect_equal(moments$cov("a", "b"), c(cov(values)[1, 2], left_out))
   expect_equal(
-    jackknife_error(moments$mean("b"), moments$count), sd(values[, "b"]) / sqrt(90)
+    jackknife_error(moments$mean("b"), moments$count),
+    sd(values[, "b"]) / sqrt(90)
   )
 })
 

@@ -82,7 +82,9 @@ test_that("a vote among thousands of tied rows is hypergeometric", {
   expect_equal(record[["truth"]], error)
 
   levels(data$class) <- c("a", "b", "never")
-  record <- first_record(pop_data(class ~ 1, data), learner_knn(2401), 5000, 2, 1)
+  record <- first_record(
+    pop_data(class ~ 1, data), learner_knn(2401), 5000, 2, 1
+  )
   expect_equal(record[["truth"]], error)
 
   three <- data.frame(class = factor(rep_len(c(1, 2, 3, 1, 2), 122)))
@@ -108,7 +110,9 @@ test_that("hundreds of classes share a tied vote fairly", {
 
 test_that("naive Bayes does not underflow on thousands of attributes", {
   withr::local_seed(1)
-  expect_as_plain(learner_naive_bayes(0.5), tied_frame(8, 900, 0, 2, 0), 6, 2, 1)
+  expect_as_plain(
+    learner_naive_bayes(0.5), tied_frame(8, 900, 0, 2, 0), 6, 2, 1
+  )
 })
 
 test_that("the units and origin of numbers change nothing", {
@@ -165,7 +169,8 @@ test_that("nearest neighbours predict as class::knn does", {
       expect_identical(
         held_out(data.frame(class, x[, column]), learner_knn(k), test),
         class::knn(
-          scaled[!test, column, drop = FALSE], scaled[test, column, drop = FALSE],
+          scaled[!test, column, drop = FALSE],
+          scaled[test, column, drop = FALSE],
           class[!test], k
         )
       )

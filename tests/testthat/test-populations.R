@@ -13,7 +13,9 @@ test_that("a table keeps its names, and gets the ones it lacks", {
 })
 
 test_that("a table's missing class is dropped, and a missing value kept", {
-  counts <- table(x = c("a", NA, "a", "b"), y = c(1, 2, NA, 2), useNA = "always")
+  counts <- table(
+    x = c("a", NA, "a", "b"), y = c(1, 2, NA, 2), useNA = "always"
+  )
   expect_message(
     population <- pop_table(counts),
     class = "cvmoments_message_dropped"
@@ -68,7 +70,9 @@ test_that("a plasmode reads its probabilities in every usual form", {
   expect_equal(prob_of(yes), expected)
   expect_equal(prob_of(expected), expected)
   expect_equal(prob_of(cbind(yes, no = 1 - yes)), expected)
-  expect_equal(prob_of(data.frame(.pred_yes = yes, .pred_no = 1 - yes)), expected)
+  expect_equal(
+    prob_of(data.frame(.pred_yes = yes, .pred_no = 1 - yes)), expected
+  )
 
   gap <- rbind(data.frame(x = 0, y = NA), data)
   expect_equal(suppressMessages(prob_of(yes, gap)), expected)

@@ -15,6 +15,7 @@ test_that("every result fits the console, whatever its labels", {
 })
 
 test_that("fold moments print their exact values", {
+  withr::local_options(width = 75)
   x <- cv_moments(pop_benchmark(1, 2, 0), learner_majority("first"), 10, 5,
     statistics = c("mean_ce", "var_ce", "cor_ce_ge")
   )
@@ -26,8 +27,8 @@ test_that("fold moments print their exact values", {
     "      5   0.5000  0.05234         NA",
     "",
     "All values shown are exact.",
-    "A correlation is NA where the estimate or the true error is constant, or varies",
-    "  too little to measure."
+    "A correlation is NA where the estimate or the true error is constant (or",
+    "  too nearly constant to measure)."
   ))
 })
 

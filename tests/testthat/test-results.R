@@ -4,10 +4,13 @@ test_that("every result is a data frame with its verb's class and keys", {
   for (verb in names(results)) {
     expect_s3_class(results[[verb]], c(verb, "cvmoments_result", "data.frame"))
     layout <- result_layouts[[verb]]
-    expect_identical(names(results[[verb]])[seq_along(layout$keys)], layout$keys)
+    expect_identical(
+      names(results[[verb]])[seq_along(layout$keys)], layout$keys
+    )
     expect_true(all(layout$statistics %in% names(results[[verb]])))
     expect_named(
-      attributes(as.data.frame(results[[verb]])), c("names", "class", "row.names"),
+      attributes(as.data.frame(results[[verb]])),
+      c("names", "class", "row.names"),
       ignore.order = TRUE
     )
   }
@@ -40,7 +43,9 @@ test_that("replicates follow their rows through subsetting and binding", {
 
 test_that("a result without its keys is a plain data frame", {
   x <- results$cv_moments
-  expect_identical(x[c("folds", "mse")], data.frame(folds = x$folds, mse = x$mse))
+  expect_identical(
+    x[c("folds", "mse")], data.frame(folds = x$folds, mse = x$mse)
+  )
   expect_identical(x[, "mse"], x$mse)
   expect_identical(class(x[1:4]), "data.frame")
   x$folds <- NULL

@@ -16,7 +16,9 @@ test_that("standard errors are honest under every design", {
   skip_unless_full()
   medium <- pop_benchmark(3, 2, "medium")
   flowers <- pop_data(Species ~ ., iris)
-  plasmode <- pop_plasmode(case ~ age + parity, infert, infert$induced / 4 + 0.2)
+  plasmode <- pop_plasmode(
+    case ~ age + parity, infert, infert$induced / 4 + 0.2
+  )
   designs <- list(
     list(cv_moments, medium, learner_naive_bayes(), 30, c(4, Inf)),
     list(cv_moments, medium, learner_knn(), 40, 10, stratify = TRUE),
@@ -57,7 +59,7 @@ test_that("a run stops once the variance is precise enough", {
   expect_identical(run(statistics = "mean_ge")$reps, c(5000L, 5000L))
 })
 
-test_that("a constant estimate stops at the minimum, and a rare one at the cap", {
+test_that("a constant estimate stops at the minimum, a rare one at the cap", {
   perfect <- pop_benchmark(1, 2, 1)
   expect_identical(cv_moments(perfect, learner_id3(), 90, 2)$reps, 1000L)
   rare <- cv_moments(perfect, learner_id3(), 14, 2, precision = 0.08, seed = 1)
@@ -77,6 +79,22 @@ test_that("a control that explains everything does not stop a run early", {
   expect_equal(auto$se_var_ce, run("simulate")$se_var_ce)
 })
 
+test_that("rare departures from the control do not make errors too small", {
+  skip_unless_full()
+  population <- pop_benchmark(3, 2, "high")
+  run <- function(population, ...) {
+    cv_moments(population, learner_random_tree(), 100, 10,
+      statistics = c("mean_ce", "var_ce", "mse"), ...
+    )
+  }
+  exact <- run(population, method = "exact")[c("mean_ce", "var_ce", "mse")]
+  z <- vapply(1:150, function(seed) {
+    z_scores(run(as_plasmode(population), reps = 1000, seed = seed), exact)
+  }, numeric(3))
+  expect_lt(max(abs(z)), 4.5)
+  expect_lt(max(apply(z, 1, sd)), 1.2)
+})
+
 test_that("auto needs far fewer replicates where the Bayes rule is near", {
   saving <- function(learner) {
     errors <- vapply(c("simulate", "auto"), function(method) {
@@ -91,7 +109,9 @@ test_that("auto needs far fewer replicates where the Bayes rule is near", {
 })
 
 test_that("two replicates give errors that claim nothing false", {
-  x <- tidy(cv_moments(pop_table(Titanic), learner_id3(), 9, 3, reps = 2, seed = 1))
+  x <- tidy(
+    cv_moments(pop_table(Titanic), learner_id3(), 9, 3, reps = 2, seed = 1)
+  )
   expect_false(any(is.nan(c(x$estimate, x$std_error))))
   expect_gte(x$std_error[x$statistic == "var_ce"], 0.25)
 })
