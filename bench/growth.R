@@ -1,0 +1,71 @@
+# How time grows with folds and rows, on one thread.
+
+library(cvmoments)
+source("bench/measure.R")
+options(cli.progress_show_after = Inf)
+set.seed(1)
+
+counting_rows <- function(learner) {
+  replicates_of <- function(n, folds) {
+    function(reps) {
+      cv_moments(pop_benchmark(5, 3, "medium"), learner, n, folds,
+        method = "simulate", statistics = c("var_ce", "mse"), reps = reps,
+        threads = 1
+      )
+    }
+  }
+  rivals <- Map(replicates_of, c(1000, 1000, 10000, 100), c(10, Inf, 10, 10))
+  times <- seconds_each(rivals, 0.4)
+  work <- paste0(learner$label, c(
+    ": leave-one-out / 10 folds", ": 1,000 / 100 rows", ": 10,000 / 1,000 rows"
+  ))
+  list(
+    ratio_row(work[[1]], times[c(2, 1)], at_most = 4),
+    ratio_row(work[[2]], times[c(1, 4)], at_most = 12),
+    ratio_row(work[[3]], times[c(3, 1)], at_most = 12)
+  )
+}
+
+# Ten numeric and ten nominal attributes; five of them sway a noisy class.
+mixed_rows <- function(rows) {
+  numbers <- matrix(stats::rnorm(10 * rows), rows)
+  labels <- matrix(sample(letters[1:4], 10 * rows, replace = TRUE), rows)
+  signal <- numbers[, 1] + numbers[, 2] * numbers[, 3] +
+    (labels[, 1] == "a") - (labels[, 2] == "b")
+  data.frame(
+    number = numbers, label = labels, class = signal > stats::rlogis(rows),
+    stringsAsFactors = TRUE
+  )
+}
+
+model_rows <- function() {
+  small <- mixed_rows(1e4)
+  large <- mixed_rows(1e5)
+  control <- rpart::rpart.control(
+    minsplit = 2, cp = 0, xval = 0, maxcompete = 0, maxsurrogate = 0
+  )
+  fits <- list(
+    function() id3(class ~ ., large), function() id3(class ~ ., small),
+    function() ifn(class ~ ., large), function() ifn(class ~ ., small),
+    function() {
+      rpart::rpart(class ~ ., large,
+        method = "class", parms = list(split = "information"), control = control
+      )
+    }
+  )
+  times <- seconds_each(lapply(fits, repeated), rounds = 3, fewest = 1)
+  list(
+    ratio_row("id3(): 100,000 / 10,000 rows", times[1:2], at_most = 20),
+    ratio_row("ifn(): 100,000 / 10,000 rows", times[3:4], at_most = 20),
+    ratio_row("id3() / rpart, 100,000 rows", times[c(1, 5)], at_most = 1)
+  )
+}
+
+counting <- list(
+  learner_majority(), learner_histogram(), learner_naive_bayes(),
+  learner_random_tree(), learner_knn()
+)
+print_table(
+  "Growth", c("Work", "First", "Second", "Ratio", "Target"),
+  c(unlist(lapply(counting, counting_rows), recursive = FALSE), model_rows())
+)

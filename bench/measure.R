@@ -1,0 +1,43 @@
+# What the benchmarks share: a way to time rivals fairly, and to print a table.
+
+# Each rival is a function of a count that does that many units of work. The
+# count grows until a run fills `seconds`. Rivals then take turns, so that a
+# busy moment slows them alike, and each reports its median time for one unit.
+seconds_each <- function(rivals, seconds = 0.6, rounds = 5, fewest = 2) {
+  time <- function(rival, count) system.time(rival(count))[["elapsed"]]
+  counts <- vapply(rivals, function(rival) {
+    count <- fewest
+    while ((taken <- time(rival, count)) < seconds / 2) {
+      count <- ceiling(count * min(20, seconds / max(taken, 1e-3)))
+    }
+    count
+  }, numeric(1))
+  times <- replicate(rounds, mapply(time, rivals, counts) / counts)
+  apply(rbind(times), 1, stats::median)
+}
+
+repeated <- function(work) {
+  function(count) for (i in seq_len(count)) work()
+}
+
+format_seconds <- function(seconds) {
+  unit <- findInterval(seconds, c(1e-3, 1)) + 1
+  paste(signif(seconds * c(1e6, 1e3, 1)[unit], 3), c("us", "ms", "s")[unit])
+}
+
+# A row for the ratio of two times, against its target.
+ratio_row <- function(work, times, at_least = NULL, at_most = NULL) {
+  ratio <- times[[1]] / times[[2]]
+  met <- if (is.null(at_most)) ratio >= at_least else ratio <= at_most
+  target <- if (is.null(at_most)) c(">=", at_least) else c("<=", at_most)
+  c(
+    work, format_seconds(times), signif(ratio, 3),
+    paste(c(target, if (!met) "MISSED"), collapse = " ")
+  )
+}
+
+print_table <- function(title, header, rows) {
+  lines <- vapply(c(list(header), rows), paste, "", collapse = " | ")
+  lines <- append(lines, paste(rep("---", length(header)), collapse = " | "), 1)
+  writeLines(c("", paste("##", title), "", paste("|", lines, "|")))
+}

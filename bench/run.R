@@ -1,0 +1,15 @@
+# Runs the benchmarks named on the command line, or all of them, each in a fresh
+# process. Run it from the top of the repository, on an idle machine.
+
+parts <- commandArgs(trailingOnly = TRUE)
+if (length(parts) == 0) {
+  parts <- c("peers", "growth", "memory", "savings", "exact")
+}
+
+cat(R.version.string, "on", R.version$platform, "\n")
+for (part in parts) {
+  script <- file.path("bench", paste0(part, ".R"))
+  if (system2(file.path(R.home("bin"), "Rscript"), script) != 0) {
+    stop(script, " failed")
+  }
+}
