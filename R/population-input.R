@@ -147,8 +147,8 @@ align_classes <- function(prob, y, call) {
     all_classes <- ncol(prob) == length(classes)
     position <- if (all_classes) seq_along(classes) else present
   }
-  if (length(position) != ncol(prob) || anyNA(position) ||
-    anyDuplicated(position) || !all(present %in% position)) {
+  distinct <- unique(position[!is.na(position)])
+  if (length(distinct) != ncol(prob) || !all(present %in% distinct)) {
     raise_error(
       "{.arg prob} must have one column for each class: {.val {classes}}.",
       "argument", call
@@ -201,12 +201,15 @@ is_intact_table <- function(x) {
 #' @noRd
 has_intact_rows <- function(x) {
   rows <- length(x$y)
-  is.data.frame(x$x) && all(c(nrow(x$x), lengths(x$x)) == rows) &&
-    identical(levels(x$y), x$classes) && !anyNA(x$y) && is.list(x$dataset) &&
-    identical(
-      as.double(unlist(x$dataset[c("points", "classes")])),
-      as.double(c(rows, length(x$classes)))
-    )
+  if (!is.data.frame(x$x) || !is.list(x$dataset)) {
+    return(FALSE)
+  }
+  encoded <- as.double(unlist(x$dataset[c("points", "classes")]))
+  all(
+    c(nrow(x$x), lengths(x$x)) == rows, !anyNA(x$y),
+    identical(levels(x$y), x$classes),
+    identical(encoded, as.double(c(rows, length(x$classes))))
+  )
 }
 
 #' @param x Any object.

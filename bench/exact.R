@@ -1,6 +1,7 @@
-# Time and memory of the exact methods, as a markdown table. Install the
-# package, then run `Rscript bench/exact.R`. Every case runs on one thread in a
+# Time and memory of the exact methods. Every case runs on one thread in a
 # process of its own, with 7 folds: unequal folds are the most work.
+
+source("bench/measure.R")
 
 cases <- utils::read.table(header = TRUE, text = "
   columns learner       attributes values n
@@ -15,16 +16,6 @@ cases <- utils::read.table(header = TRUE, text = "
   all     random_tree() 3          2      1000
   all     knn(3)        3          2      8
 ")
-
-# The most that this process has ever held, where the system says.
-peak_megabytes <- function() {
-  status <- "/proc/self/status"
-  if (!file.exists(status)) {
-    return(NA)
-  }
-  line <- grep("^VmHWM", readLines(status), value = TRUE)
-  as.numeric(gsub("[^0-9]", "", line)) / 1024
-}
 
 measure <- function(case, table) {
   library(cvmoments)
@@ -43,26 +34,19 @@ measure <- function(case, table) {
   c(time[["user.self"]] + time[["sys.self"]], peak_megabytes())
 }
 
-measure_apart <- function(case, table) {
-  worker <- parallel::makePSOCKcluster(1)
-  on.exit(parallel::stopCluster(worker))
-  parallel::clusterExport(worker, "peak_megabytes")
-  figures <- parallel::clusterCall(worker, measure, case, table)[[1]]
-  sprintf(c("%.2f", "%.0f"), figures)
+case_row <- function(case) {
+  figures <- lapply(c("benchmark", "random"), function(table) {
+    sprintf(c("%.2f", "%.0f"), in_own_process(measure, case, table))
+  })
+  cells <- paste0(case$values, "^", case$attributes)
+  c(case$columns, case$learner, cells, case$n, unlist(figures))
 }
 
-write_row <- function(...) {
-  cat("|", paste(c(...), collapse = " | "), "|\n")
-}
-
-write_row(
-  "Columns", "Learner", "Cells", "n", "Benchmark: CPU s", "Peak MB",
-  "Random: CPU s", "Peak MB"
+print_table(
+  "Exact moments",
+  c(
+    "Columns", "Learner", "Cells", "n", "Benchmark table: s", "Peak MB",
+    "Random table: s", "Peak MB"
+  ),
+  lapply(split(cases, seq_len(nrow(cases))), case_row)
 )
-write_row(rep(c(":--", "--:"), c(2, 6)))
-for (case in split(cases, seq_len(nrow(cases)))) {
-  write_row(
-    case$columns, case$learner, paste0(case$values, "^", case$attributes),
-    case$n, measure_apart(case, "benchmark"), measure_apart(case, "random")
-  )
-}

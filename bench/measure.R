@@ -1,4 +1,4 @@
-# What the benchmarks share: a way to time rivals fairly, and to print a table.
+# What the benchmarks share: ways to measure time and memory, and to print.
 
 # Each rival is a function of a count that does that many units of work. The
 # count grows until a run fills `seconds`. Rivals then take turns, so that a
@@ -18,6 +18,23 @@ seconds_each <- function(rivals, seconds = 0.6, rounds = 5, fewest = 2) {
 
 repeated <- function(work) {
   function(count) for (i in seq_len(count)) work()
+}
+
+# The most that this process has ever held, where the system says.
+peak_megabytes <- function() {
+  status <- "/proc/self/status"
+  if (!file.exists(status)) {
+    return(NA)
+  }
+  line <- grep("^VmHWM", readLines(status), value = TRUE)
+  as.numeric(gsub("[^0-9]", "", line)) / 1024
+}
+
+in_own_process <- function(work, ...) {
+  worker <- parallel::makePSOCKcluster(1)
+  on.exit(parallel::stopCluster(worker))
+  parallel::clusterExport(worker, "peak_megabytes")
+  parallel::clusterCall(worker, work, ...)[[1]]
 }
 
 format_seconds <- function(seconds) {

@@ -73,8 +73,8 @@ Sys.setenv(
   R_RD4PDF = "times,hyper",
   MAKEFLAGS = "-j2"
 )
-repos <- sub("@CRAN@", getCRANmirrors(local.only = TRUE)$URL[[1]], getOption("repos"))
-names(repos) <- names(getOption("repos"))
+repos <- getOption("repos")
+repos[repos == "@CRAN@"] <- getCRANmirrors(local.only = TRUE)$URL[[1]]
 profile <- tempfile("Rprofile")
 writeLines(sprintf("options(repos = %s)", deparse1(repos)), profile)
 Sys.setenv(

@@ -1,9 +1,10 @@
 # Lints all the R code: the package, its tests, vignettes, benchmarks and tools.
 
-# Tests call testthat and their helpers without loading them.
+# The linter cannot see the helpers that tests and benchmarks load.
 library(testthat)
 helpers <- new.env(parent = asNamespace("cvmoments"))
 invisible(source_test_helpers("tests/testthat", helpers))
+sys.source("bench/measure.R", helpers)
 attach(helpers)
 
 files <- list.files(

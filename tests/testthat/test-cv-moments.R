@@ -18,7 +18,7 @@ check_simulated_rows <- function(chosen, reps) {
   groups <- split(table, table[1:6], drop = TRUE)
   for (i in which(vapply(groups, chosen, logical(1)))) {
     rows <- groups[[i]]
-    population <- with(rows[1, ], pop_benchmark(attributes, values, dependence))
+    population <- do.call(pop_benchmark, rows[1, names(formals(pop_benchmark))])
     learner <- learner_from(rows$learner[[1]], rows$param[[1]])
     for (method in c("simulate", "auto")) {
       result <- cv_moments(
