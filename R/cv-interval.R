@@ -14,7 +14,7 @@
 #' * `"corrected_t"` (Nadeau and Bengio) inflates the variance of `splits`
 #'   random splits for their overlap. It takes 25 fits.
 #' * `"conservative_z"` (Nadeau and Bengio) compares the estimates from disjoint
-#'   halves of the rows. It is wide by design, and takes 315 fits.
+#'   halves of the rows. It is usually the widest, and takes 315 fits.
 #' * `"wald"` treats the losses of one cross-validation as independent. They are
 #'   not, so it is often too narrow. It takes 10 fits.
 #'

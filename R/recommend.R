@@ -119,10 +119,11 @@ choose_folds <- function(table, tolerance) {
   name[table$folds == table$n] <- "leave-one-out"
   why <- if (all(name == name[[row]])) {
     "No other number of folds was tried."
-  } else if (root$value[[row]] > root$value[[best]]) {
+  } else if (root$value[[row]] > root$value[[best]] * (1 + 1e-9)) {
     sprintf(
-      "These are the fewest folds within %s of the best, which is %s with %s.",
-      percent(tolerance), root$text[[best]], name[[best]]
+      "These are the fewest folds within %s of the best: %.1f%% worse than %s.",
+      percent(tolerance), 100 * (root$value[[row]] / root$value[[best]] - 1),
+      name[[best]]
     )
   } else if (any(table$folds < table$folds[[row]])) {
     sprintf(

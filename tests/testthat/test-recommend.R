@@ -41,8 +41,8 @@ test_that("the reason for the folds is in plain words", {
   table <- fold_table(c(0.13, 0.106, 0.104, 0.1))
   expect_identical(reason(table), paste(
     "Use 10 folds. The estimate then misses the true error by about 0.1040",
-    "(root mse). These are the fewest folds within 5% of the best, which is",
-    "0.1000 with leave-one-out."
+    "(root mse). These are the fewest folds within 5% of the best: 4.0% worse",
+    "than leave-one-out."
   ))
   expect_match(reason(table, 0.01), "Use leave-one-out.*by over 1% more")
   expect_match(reason(fold_table(1:4 / 10)), "also the cheapest")
