@@ -15,6 +15,14 @@ refuse_argument <- function(x, wanted, arg, call) {
   )
 }
 
+#' @inheritParams refuse_argument
+#' @noRd
+check_given <- function(x, arg, call) {
+  if (missing(x)) {
+    raise_error("{.arg {arg}} is missing, with no default.", "argument", call)
+  }
+}
+
 #' @param x Any object.
 #' @noRd
 describe_value <- function(x) {

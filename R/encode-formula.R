@@ -6,9 +6,7 @@
 #' @param call Environment or call to blame.
 #' @noRd
 check_formula <- function(formula, call) {
-  if (missing(formula)) {
-    raise_error("{.arg formula} is missing, with no default.", "argument", call)
-  }
+  check_given(formula, "formula", call)
   if (!inherits(formula, "formula")) {
     refuse_argument(formula, "a formula such as `class ~ .`", "formula", call)
   }

@@ -6,9 +6,7 @@
 #' @param call Environment or call to blame.
 #' @noRd
 new_source <- function(data, arg, env, call) {
-  if (missing(data)) {
-    raise_error("{.arg {arg}} is missing, with no default.", "argument", call)
-  }
+  check_given(data, arg, call)
   if (!is.data.frame(data)) {
     refuse_argument(data, "a data frame", arg, call)
   }

@@ -2,6 +2,7 @@
 #' @export
 learner_parsnip <- function(spec) {
   call <- current_env()
+  check_given(spec, "spec", call)
   if (!inherits(spec, "model_spec") ||
     !isTRUE(spec$mode %in% c("classification", "unknown"))) {
     refuse_argument(
@@ -28,6 +29,7 @@ learner_parsnip <- function(spec) {
 #' @rdname learner_custom
 #' @export
 learner_mlr3 <- function(learner) {
+  check_given(learner, "learner", current_env())
   if (!inherits(learner, "Learner") ||
     !identical(learner$task_type, "classif")) {
     refuse_argument(

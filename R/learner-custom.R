@@ -50,12 +50,11 @@
 #' cv_error(case ~ spontaneous + induced, infert, logistic, seed = 1)
 #' @export
 learner_custom <- function(fit, predict, name = "custom") {
-  settings <- list(
-    fit = if (!missing(fit)) fit,
-    predict = if (!missing(predict)) predict,
-    name = name
-  )
-  settings <- check_settings(settings, current_env())
+  call <- current_env()
+  check_given(fit, "fit", call)
+  check_given(predict, "predict", call)
+  settings <- list(fit = fit, predict = predict, name = name)
+  settings <- check_settings(settings, call)
   check_takes_two(fit, "`x` and `y`", "fit")
   check_takes_two(predict, "the model and `x`", "predict")
   new_learner("custom", settings$name, settings)

@@ -21,6 +21,7 @@
 #' recommend(holdout_moments(population, learner_histogram(), 50))
 #' @export
 recommend <- function(x, tolerance = 0.05) {
+  check_given(x, "x", current_env())
   layout <- check_result(x, c("cv_moments", "holdout_moments"))
   tolerance <- check_number(tolerance, 0)
   by_folds <- inherits(x, "cv_moments")

@@ -6,6 +6,7 @@
 #' @param call Environment or call to blame.
 #' @noRd
 labelled_list <- function(x, check, arg, call) {
+  check_given(x, arg, call)
   if (!rlang::is_bare_list(x) || length(x) == 0) {
     x <- list(x)
   }
@@ -41,6 +42,7 @@ labelled_list <- function(x, check, arg, call) {
 study_cases <- function(population, learner, n, fewest, call = caller_env()) {
   populations <- labelled_list(population, check_population, "population", call)
   learners <- labelled_list(learner, check_learner, "learner", call)
+  check_given(n, "n", call)
   n <- unique(check_whole(n, fewest, max_rows, several = TRUE, call = call))
   for (population in populations) {
     check_leaves_rows(population, max(n), call)

@@ -103,3 +103,10 @@ test_that("a sample of over a tenth of real rows draws a warning", {
   )
   expect_error(run(150), "leaves none", class = "cvmoments_error_argument")
 })
+
+test_that("a missing argument is refused by name", {
+  titanic <- pop_table(Titanic)
+  expect_argument_error(cv_coverage(), "`population` is missing")
+  expect_argument_error(cv_coverage(titanic), "`learner` is missing")
+  expect_argument_error(cv_coverage(titanic, learner_knn()), "`n` is missing")
+})

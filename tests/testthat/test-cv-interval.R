@@ -184,6 +184,9 @@ test_that("equally good learners are rarely told apart", {
 })
 
 test_that("the reference must be one learner", {
+  expect_argument_error(
+    cv_compare(Species ~ ., iris, learner_ifn()), "`reference` is missing"
+  )
   for (reference in list("id3", list(learner_knn(), learner_id3()))) {
     expect_error(
       cv_compare(Species ~ ., iris, learner_ifn(), reference), "`reference`",

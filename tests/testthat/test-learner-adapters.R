@@ -136,5 +136,7 @@ test_that("an mlr3 learner is copied, and can be saved", {
 
 test_that("other objects are refused", {
   expect_error(learner_parsnip("glm"), class = "cvmoments_error_argument")
+  expect_error(learner_parsnip(), class = "cvmoments_error_argument")
+  expect_error(learner_mlr3(), class = "cvmoments_error_argument")
   expect_error(learner_mlr3(list()), class = "cvmoments_error_argument")
 })

@@ -66,7 +66,7 @@ test_that("bad arguments are refused by name", {
   }
   two <- function(a, b) NULL
   refused(learner_custom("glm", two), "`fit` must be a function")
-  refused(learner_custom(two), "`predict` must be a function")
+  refused(learner_custom(two), "`predict` is missing")
   refused(learner_custom(function(data) 1, two), "`fit`.*two arguments")
   refused(learner_custom(two, function(x) 1), "`predict`.*two arguments")
   refused(learner_custom(two, two, name = ""), "`name`")

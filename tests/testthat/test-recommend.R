@@ -116,6 +116,7 @@ test_that("bad arguments are refused by name", {
     expect_error(object, pattern, class = "cvmoments_error_argument")
   }
   table <- fold_table(1:4 / 10)
+  refused(recommend(), "`x` is missing")
   refused(recommend(iris), "`x`")
   refused(recommend(table[0, ]), "must have rows")
   refused(recommend(fold_table(c(NA, 1, 1, 1))), "`mse`")
