@@ -149,6 +149,9 @@ class_codes <- function(predicted, classes, rows, state) {
   }
   if (anyNA(codes)) {
     unknown <- as.character(predicted[is.na(codes)][[1]])
+    if (is.na(unknown)) {
+      refuse("NA, as many models do for a missing predictor,")
+    }
     refuse(paste("the unknown label", describe_value(unknown)))
   }
   codes

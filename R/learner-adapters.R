@@ -88,7 +88,7 @@ adapter_label <- function(name, settings, engine = NULL) {
 adapter_learner <- function(model, fit, predict, label) {
   learner <- learner_custom(
     package_closure(
-      function(x, y) fit(model, with_plain_names(x), y),
+      function(x, y) fit(model, with_plain_names(x), droplevels(y)),
       fit = fit, model = model
     ),
     package_closure(

@@ -85,7 +85,7 @@ test_that("predictions must be one known label a row", {
   learner_error(returning(function(x) as.list(x$u)), "<list>")
   learner_error(returning(function(x) cbind(x$u, x$u)), "<matrix>")
   learner_error(returning(function(x) rep("maybe", 20)), "label \"maybe\"")
-  learner_error(returning(function(x) rep(NA, 20)), "unknown label NA")
+  learner_error(returning(function(x) rep(NA, 20)), "returned NA")
   learner_error(returning(function(x) rep(1L, 20)), "from: no, yes")
 })
 

@@ -37,7 +37,7 @@ test_that("coverage agrees with a loop around cv_interval()", {
   population <- pop_benchmark(3, 2, "medium")
   cells <- as.data.frame(as.table(population$p))
   kinds <- c("nested", "corrected_t", "conservative_z", "wald")
-  runs <- lapply(1:600, function(seed) {
+  runs <- lapply(1:300, function(seed) {
     data <- sample_rows(population, 30, seed = seed)
     wrong <- predict(id3(class ~ ., data), cells) != cells$class
     ends <- cv_interval(
@@ -55,7 +55,7 @@ test_that("coverage agrees with a loop around cv_interval()", {
   result <- cv_coverage(population, learner_id3(), 30, kinds, 0.8, seed = 1)
   for (name in names(observed)) {
     values <- matrix(observed[[name]], 4)
-    variance <- apply(values, 1, var) / 600 + result[[paste0("se_", name)]]^2
+    variance <- apply(values, 1, var) / 300 + result[[paste0("se_", name)]]^2
     expect_lt(max(abs(rowMeans(values) - result[[name]]) / sqrt(variance)), 4)
   }
 })

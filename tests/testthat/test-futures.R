@@ -9,26 +9,28 @@ local_plan <- function(..., frame = parent.frame()) {
   withr::defer(future::plan(before), frame)
 }
 
-# A learner from a user's script, with a random step.
+# A user's script, which makes a learner with a random step.
+script <- quote({
+  my_split <- 8
+  my_grow <- function(data, depth) {
+    rpart(y ~ ., data, minsplit = my_split, maxdepth = depth, xval = 0)
+  }
+  predict.my_model <- function(object, x) {
+    predict(object$tree, x, type = "class")
+  }
+  my_maker <- function(depth) {
+    learner_custom(function(x, y) {
+      data <- cbind(x, y = y)[sample(nrow(x), replace = TRUE), ]
+      structure(list(tree = my_grow(data, depth)), class = "my_model")
+    }, function(model, x) predict(model, x))
+  }
+  my_depth <- 2
+  my_maker(my_depth)
+})
+
 local_script_learner <- function(frame = parent.frame()) {
   withr::local_package("rpart", .local_envir = frame)
-  local_globals(frame = frame, {
-    my_split <- 8
-    my_grow <- function(data, depth) {
-      rpart(y ~ ., data, minsplit = my_split, maxdepth = depth, xval = 0)
-    }
-    predict.my_model <- function(object, x) {
-      predict(object$tree, x, type = "class")
-    }
-    my_maker <- function(depth) {
-      learner_custom(function(x, y) {
-        data <- cbind(x, y = y)[sample(nrow(x), replace = TRUE), ]
-        structure(list(tree = my_grow(data, depth)), class = "my_model")
-      }, function(model, x) predict(model, x))
-    }
-    my_depth <- 2
-    my_maker(my_depth)
-  })
+  do.call(local_globals, list(script, frame))
 }
 
 # A run that stops by precision, and keeps its replicates.
@@ -58,7 +60,7 @@ expect_like_sequential <- function(...) {
 
 # Its functions hold nothing from the tests, so that they travel light.
 remote_learner <- function(step) {
-  fit <- rlang::new_function(alist(x = , y = ), substitute(step), globalenv())
+  fit <- package_closure(function(x, y) eval(step), step = substitute(step))
   learner_custom(fit, package_closure(function(model, x) rep("no", nrow(x))))
 }
 
@@ -75,20 +77,17 @@ test_that("multisession gives the sequential result in every verb", {
   expect_like_sequential(future::multisession, workers = 2)
 })
 
-test_that("workers give the sequential result for a script's learner", {
-  run <- function() {
+# Workers are slow to start, so one pair serves all of this.
+test_that("workers run a script, and report progress, problems and death", {
+  moments <- function() {
     learners <- list(local_script_learner(), learner_knn())
     cv_moments(pop_table(Titanic), learners, 30, 3, reps = 9, seed = 1)
   }
-  expected <- run()
+  expected <- moments()
   local_plan(future::multisession, workers = 2)
-  expect_identical(run(), expected)
-})
+  expect_identical(moments(), expected)
 
-test_that("workers report progress, warnings, failures and their own death", {
-  local_plan(future::multisession, workers = 2)
   run <- function(learner) cv_error(y ~ u, study_rows(), learner, seed = 1)
-
   amounts <- numeric()
   note <- function(update) {
     if (update$type == "update") amounts <<- c(amounts, update$amount)
@@ -104,9 +103,7 @@ test_that("workers report progress, warnings, failures and their own death", {
   expect_equal(amounts[1:10], rep(100, 10))
   expect_equal(sum(amounts), 2000)
 
-  threads <- remote_learner(warning(
-    Sys.getpid(), " has ", asNamespace("cvmoments")$choose_threads(NULL)
-  ))
+  threads <- remote_learner(warning(Sys.getpid(), " has ", choose_threads(NULL)))
   warning <- expect_warning(run(threads), "10 warnings.*[0-9] has 1$")
   expect_false(grepl(paste0(" ", Sys.getpid()), conditionMessage(warning)))
 
@@ -114,9 +111,6 @@ test_that("workers report progress, warnings, failures and their own death", {
     run(remote_learner(stop("no luck"))), "replicate.*no luck",
     class = "cvmoments_error_learner"
   )
-  # Older versions of future leave workers busy after an error.
-  local_plan(future::sequential)
-  local_plan(future::multisession, workers = 2)
   expect_error(
     suppressWarnings(run(remote_learner(quit("no")))),
     class = "cvmoments_error_worker"

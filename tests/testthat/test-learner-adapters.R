@@ -76,7 +76,7 @@ test_that("adapters take any names and types, and no predictors", {
   expect_equal(run(flag ~ 1, learners[1:2]), rep(mean(mixed_rows()$flag), 2))
 })
 
-test_that("adapters predict the only class of a training set", {
+test_that("adapters cope with training sets that lack classes", {
   skip_if_not_installed("rpart")
   skip_if_not_installed("parsnip")
   skip_if_not_installed("mlr3")
@@ -87,6 +87,10 @@ test_that("adapters predict the only class of a training set", {
   data <- data.frame(x = 1:6, y = rep(c("a", "b"), each = 3))
   expect_silent(result <- cv_error(y ~ x, data, learners, folds = data$y))
   expect_identical(result$error, c(1, 1))
+
+  # rpart cannot give probabilities when the last declared class is absent.
+  tree <- learner_mlr3(mlr3::lrn("classif.rpart", predict_type = "prob"))
+  expect_identical(cv_error(Species ~ ., iris, tree, iris$Species)$error, 1)
 })
 
 test_that("a parsnip learner keeps the values its arguments had", {

@@ -61,13 +61,10 @@ test_that("a saved learner gives the same results", {
 })
 
 test_that("bad arguments are refused by name", {
-  refused <- function(object, pattern) {
-    expect_error(object, pattern, class = "cvmoments_error_argument")
-  }
   two <- function(a, b) NULL
-  refused(learner_custom("glm", two), "`fit` must be a function")
-  refused(learner_custom(two), "`predict` is missing")
-  refused(learner_custom(function(data) 1, two), "`fit`.*two arguments")
-  refused(learner_custom(two, function(x) 1), "`predict`.*two arguments")
-  refused(learner_custom(two, two, name = ""), "`name`")
+  expect_argument_error(learner_custom("glm", two), "`fit` must be a function")
+  expect_argument_error(learner_custom(two), "`predict` is missing")
+  expect_argument_error(learner_custom(function(x) 1, two), "`fit`.*two arg")
+  expect_argument_error(learner_custom(two, function(x) 1), "`predict`.*two")
+  expect_argument_error(learner_custom(two, two, name = ""), "`name`")
 })

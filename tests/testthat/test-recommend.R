@@ -112,18 +112,15 @@ test_that("a sample of over a tenth of real rows draws a warning", {
 })
 
 test_that("bad arguments are refused by name", {
-  refused <- function(object, pattern) {
-    expect_error(object, pattern, class = "cvmoments_error_argument")
-  }
   table <- fold_table(1:4 / 10)
-  refused(recommend(), "`x` is missing")
-  refused(recommend(iris), "`x`")
-  refused(recommend(table[0, ]), "must have rows")
-  refused(recommend(fold_table(c(NA, 1, 1, 1))), "`mse`")
-  refused(recommend(table, -1), "`tolerance`")
+  expect_argument_error(recommend(), "`x` is missing")
+  expect_argument_error(recommend(iris), "`x`")
+  expect_argument_error(recommend(table[0, ]), "must have rows")
+  expect_argument_error(recommend(fold_table(c(NA, 1, 1, 1))), "`mse`")
+  expect_argument_error(recommend(table, -1), "`tolerance`")
   without_mse <- cv_moments(
     pop_benchmark(1, 2), learner_majority(), 10,
     statistics = "var_ce"
   )
-  refused(recommend(without_mse), "`statistics`")
+  expect_argument_error(recommend(without_mse), "`statistics`")
 })
