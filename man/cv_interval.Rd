@@ -73,7 +73,7 @@ centre for the smaller training sets. It takes 375 fits by default.
 \item \code{"corrected_t"} (Nadeau and Bengio) inflates the variance of \code{splits}
 random splits for their overlap. It takes 25 fits.
 \item \code{"conservative_z"} (Nadeau and Bengio) compares the estimates from disjoint
-halves of the rows. It is wide by design, and takes 315 fits.
+halves of the rows. It is usually the widest, and takes 315 fits.
 \item \code{"wald"} treats the losses of one cross-validation as independent. They are
 not, so it is often too narrow. It takes 10 fits.
 }

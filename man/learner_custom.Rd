@@ -61,12 +61,14 @@ warnings are counted, and reported once a call in a warning of class
 
 \section{parsnip and mlr3}{
 
-These models get syntactic column names, and text as factors. A training set
-with a single class predicts that class without a fit. Where a parsnip engine
-turns factors into indicators, as \code{glm} does, a factor that is constant in
-training is left out, and a level absent from training counts as the first
-one present. An mlr3 learner gets dates and times as numbers, and a number
-for any logical or ordered column that it does not support.
+These models get syntactic column names, text as factors, and only the
+classes present. A training set with a single class predicts that class
+without a fit.
+
+Where a parsnip engine turns factors into indicators, as \code{glm} does, a factor
+that is constant in training is left out, and a level absent from training
+counts as the first one present. An mlr3 learner gets numbers for dates and
+times, and for any logical or ordered column that it does not support.
 }
 
 \examples{
