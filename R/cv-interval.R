@@ -64,7 +64,31 @@ cv_interval <- function(formula, data, learner, interval = "nested",
 #'
 #' Fits both learners to the same splits, and applies the intervals of
 #' [cv_interval()] to the differences of their losses. A negative difference
-#' means that `learner` makes fewer errors than `reference`.
+#' means that `learner` makes fewer errors than `reference`. If the two
+#' have one label, the result adds "(reference)" to the second.
+#'
+#' @section False alarms:
+#' The table gives the percentage of simulated data sets on which a 95% interval
+#' excluded zero although the learners were equally good, with its standard
+#' error. Each had 100 rows, and the settings were the defaults.
+#'
+#' | `interval` | No signal | Equal signals |
+#' |---|---|---|
+#' | `"corrected_t"` | 6.2 (0.4) | 5.5 (0.7) |
+#' | `"nested"` | 3.2 (0.3) | 3.2 (0.6) |
+#' | `"conservative_z"` | 7.8 (0.4) | 3.6 (0.6) |
+#' | `"wald"` | 11.7 (0.5) | 6.2 (0.8) |
+#'
+#' "No signal" is naive Bayes against ID3 on 4,000 samples from
+#' `pop_benchmark(5, 3, 0)`, where every model's true error is one half. "Equal
+#' signals" is 1,000 samples with two independent normal predictors, whose class
+#' means each differ by one standard deviation; each learner cuts its own
+#' predictor midway between the training means. The script is
+#' `tools/false-alarms.R` in the package's repository.
+#'
+#' `"conservative_z"` is not conservative where the noise of its few small test
+#' sets dominates, because it uses a normal quantile with a variance from only
+#' ten halvings. Comparing many learners adds up their false alarms.
 #'
 #' @inheritParams cv_interval
 #' @param reference A learner to compare with; in a list of one, it can be

@@ -65,8 +65,34 @@ and \code{level}.
 \description{
 Fits both learners to the same splits, and applies the intervals of
 \code{\link[=cv_interval]{cv_interval()}} to the differences of their losses. A negative difference
-means that \code{learner} makes fewer errors than \code{reference}.
+means that \code{learner} makes fewer errors than \code{reference}. If the two
+have one label, the result adds "(reference)" to the second.
 }
+\section{False alarms}{
+
+The table gives the percentage of simulated data sets on which a 95\% interval
+excluded zero although the learners were equally good, with its standard
+error. Each had 100 rows, and the settings were the defaults.\tabular{lll}{
+   \code{interval} \tab No signal \tab Equal signals \cr
+   \code{"corrected_t"} \tab 6.2 (0.4) \tab 5.5 (0.7) \cr
+   \code{"nested"} \tab 3.2 (0.3) \tab 3.2 (0.6) \cr
+   \code{"conservative_z"} \tab 7.8 (0.4) \tab 3.6 (0.6) \cr
+   \code{"wald"} \tab 11.7 (0.5) \tab 6.2 (0.8) \cr
+}
+
+
+"No signal" is naive Bayes against ID3 on 4,000 samples from
+\code{pop_benchmark(5, 3, 0)}, where every model's true error is one half. "Equal
+signals" is 1,000 samples with two independent normal predictors, whose class
+means each differ by one standard deviation; each learner cuts its own
+predictor midway between the training means. The script is
+\code{tools/false-alarms.R} in the package's repository.
+
+\code{"conservative_z"} is not conservative where the noise of its few small test
+sets dominates, because it uses a normal quantile with a variance from only
+ten halvings. Comparing many learners adds up their false alarms.
+}
+
 \examples{
 cv_compare(Species ~ ., iris, learner_knn(), learner_id3(), seed = 1)
 }

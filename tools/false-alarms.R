@@ -1,6 +1,6 @@
 # Measures how often cv_compare() tells two equally good learners apart. The
 # figures are on its help page. Run it with the package installed; it takes
-# about five minutes.
+# about seven minutes.
 
 library(cvmoments)
 options(cli.progress_show_after = Inf)

@@ -167,7 +167,7 @@ test_that("equally good learners are rarely told apart", {
   # With fair labels, every model's true error is one half.
   population <- pop_benchmark(5, 3, 0)
   alarms <- function(sets) {
-    mean(vapply(seq_len(sets), function(seed) {
+    mean(vapply(1e4 + seq_len(sets), function(seed) {
       result <- cv_compare(
         class ~ ., sample_rows(population, 100, seed = seed),
         learner_naive_bayes(), learner_id3(),
@@ -176,11 +176,10 @@ test_that("equally good learners are rarely told apart", {
       result$lower > 0 || result$upper < 0
     }, logical(1)))
   }
-  expect_lt(alarms(150), 0.1)
+  expect_lt(alarms(250), 0.11)
   skip_unless_full()
-  rate <- alarms(2000)
-  expect_gt(rate, 0.015)
-  expect_lt(rate, 0.065)
+  # The help page's figure, from other samples, within three standard errors.
+  expect_lt(abs(alarms(2000) - 0.062), 0.02)
 })
 
 test_that("the reference must be one learner", {

@@ -103,7 +103,9 @@ test_that("workers run a script, and report progress, problems and death", {
   expect_equal(amounts[1:10], rep(100, 10))
   expect_equal(sum(amounts), 2000)
 
-  threads <- remote_learner(warning(Sys.getpid(), " has ", choose_threads(NULL)))
+  threads <- remote_learner(
+    warning(Sys.getpid(), " has ", choose_threads(NULL))
+  )
   warning <- expect_warning(run(threads), "10 warnings.*[0-9] has 1$")
   expect_false(grepl(paste0(" ", Sys.getpid()), conditionMessage(warning)))
 
