@@ -1,0 +1,191 @@
+results_code <- function(file) {
+  code <- new.env()
+  sys.source(system.file("results", file, package = "cvmoments"), code)
+  code
+}
+report <- results_code("report.R")
+folds <- results_code("fold-moments.R")
+holdout <- results_code("holdout-uncertainty.R")
+
+# The statistics in which two tables differ by more than 4.5 standard errors,
+# plus the rounding of six stored digits.
+disagreeing <- function(again, stored, keys) {
+  stored <- stored[match(row_keys(again[keys]), row_keys(stored[keys])), ]
+  statistics <- sub("^se_", "", grep("^se_", names(again), value = TRUE))
+  stopifnot(nrow(again) > 0, length(statistics) > 0, !anyNA(stored[keys]))
+  Filter(function(statistic) {
+    x <- report$pick(again, statistic)
+    y <- report$pick(stored, statistic)
+    allowed <- 4.5 * sqrt(x$std_error^2 + y$std_error^2) +
+      5e-6 * abs(y$estimate) + 1e-12
+    close <- abs(x$estimate - y$estimate) <= allowed
+    !all(close %in% TRUE | (is.na(x$estimate) & is.na(y$estimate)))
+  }, statistics)
+}
+
+fold_keys <- c("attributes", "values", "learner", "dependence", "n", "folds")
+fold_statistics <- c(
+  "var_he", "cov_he", "var_ce", "mean_ce", "second_moment", "mse", "cov_fold_ge"
+)
+
+# Reruns a setting on samples that the stored table never saw.
+rerun_setting <- function(..., statistics = fold_statistics, reps = 2000,
+                          method = "auto") {
+  setting <- merge(data.frame(...), folds$grid)
+  setting$seed <- -setting$seed
+  folds$run_setting(setting, statistics, reps, method)
+}
+
+load_study_or_skip <- function(name) {
+  switch(name,
+    chess = shared_data("kr-vs-kp.data"),
+    hypothyroid = shared_data("hypothyroid.data"),
+    mushroom = testthat::skip_if_not_installed("cba"),
+    breast = ,
+    soybean = ,
+    vehicle = testthat::skip_if_not_installed("mlbench")
+  )
+  holdout$load_study(name)
+}
+
+expect_stored_holdout <- function(again, table) {
+  keys <- c("population", "learner", "n", "test_fraction", "trained")
+  stored <- report$stored(paste0("holdout-", table))
+  testthat::expect_identical(
+    disagreeing(again, stored, intersect(keys, names(again))), character(),
+    label = paste("Stale columns of", table, "for", again$population[[1]])
+  )
+}
+
+test_that("the stored grid is whole, with a seed for each setting", {
+  stored <- report$stored("fold-moments")
+  settings <- unique(stored[names(folds$grid)])
+  expect_equal(settings[order(settings$seed), ], folds$grid, ignore_attr = TRUE)
+  expect_identical(anyDuplicated(settings$seed), 0L)
+  expect_identical(nrow(stored), 2L * 4L * 5L * 8L * 5L)
+  expect_false(anyNA(stored))
+})
+
+test_that("each plotted average of var_ce is known to 0.5%", {
+  stored <- report$stored("fold-moments")
+  point <- stored[c("family", "dependence", "n", "folds")]
+  points <- split(stored, point, drop = TRUE)
+  relative <- vapply(points, function(x) {
+    sqrt(sum(x$se_var_ce^2)) / sum(x$var_ce)
+  }, numeric(1))
+  expect_length(relative, 3 * 4 * 2 * 5)
+  expect_lte(max(relative), 0.005)
+})
+
+test_that("simulated settings of the grid come out as stored", {
+  stored <- report$stored("fold-moments")
+  again <- rbind(
+    rerun_setting(
+      attributes = 8, values = 2, learner = "naive_bayes", dependence = "low",
+      n = 100
+    ),
+    rerun_setting(
+      attributes = 5, values = 3, learner = "random_tree",
+      dependence = "medium", n = 100
+    ),
+    rerun_setting(
+      attributes = 5, values = 2, learner = "knn_8", dependence = "0.03",
+      n = 1000
+    )
+  )
+  expect_identical(disagreeing(again, stored, fold_keys), character())
+
+  stored$var_ce <- 1.25 * stored$var_ce
+  expect_identical(disagreeing(again, stored, fold_keys), "var_ce")
+})
+
+test_that("exact settings of the grid come out as stored, to rounding", {
+  stored <- report$stored("fold-moments")
+  again <- rerun_setting(
+    attributes = 3, values = 2, learner = "random_tree", dependence = "high",
+    n = 100, statistics = fold_statistics[1:6], method = "exact"
+  )
+  expect_identical(disagreeing(again, stored, fold_keys), character())
+
+  stored$cov_he <- 1.0001 * stored$cov_he
+  expect_identical(disagreeing(again, stored, fold_keys), "cov_he")
+})
+
+test_that("the largest table of the grid comes out as stored", {
+  skip_unless_full()
+  again <- do.call(rbind, lapply(names(folds$learners), function(learner) {
+    rerun_setting(
+      attributes = 10, values = 3, learner = learner, dependence = "medium",
+      n = 1000, statistics = fold_statistics[1:6], reps = 200
+    )
+  }))
+  expect_identical(
+    disagreeing(again, report$stored("fold-moments"), fold_keys), character()
+  )
+})
+
+test_that("a slice of the holdout tables comes out as stored", {
+  study <- holdout$load_study("rand")
+  again <- holdout$run_fresh(study, reps = 500)
+  expect_stored_holdout(again, "fresh")
+  expect_stored_holdout(holdout$run_fixed(study), "fixed")
+
+  again$population <- "chess"
+  keys <- c("population", "learner", "test_fraction")
+  wrong <- disagreeing(again, report$stored("holdout-fresh"), keys)
+  expect_true(all(c("mean_ge", "cor_he_ge") %in% wrong))
+})
+
+for (name in c("chess", "hypothyroid")) {
+  test_that(paste("the tables for", name, "come out as stored"), {
+    skip_unless_full()
+    study <- load_study_or_skip(name)
+    for (table in c("curves", "accuracy", "fixed", "fresh")) {
+      expect_stored_holdout(holdout$holdout_runs[[table]](study), table)
+    }
+  })
+}
+
+test_that("the stability of the models comes out as stored", {
+  skip_unless_full()
+  withr::local_preserve_seed()
+  study <- load_study_or_skip("breast")
+  expect_stored_holdout(holdout$run_stability(study), "stability")
+})
+
+for (name in holdout$data_sets) {
+  test_that(paste("Table I is reproduced for", name), {
+    skip_unless_full()
+    ours <- holdout$run_accuracy(load_study_or_skip(name))
+    both <- merge(holdout$table_one, ours)
+    # The paper's entry for Soybean repeats Chess, and that for Vehicle belongs
+    # to 80% of the rows. These values are an independent implementation's.
+    corrected <- c(soybean = 86.3, vehicle = 64.3)
+    if (name %in% names(corrected)) {
+      both$accuracy[both$learner == "ID3"] <- corrected[[name]]
+    }
+    expect_identical(nrow(both), 2L)
+    expect_lte(max(abs(100 * (1 - both$mean_ge) - both$accuracy)), 1.5)
+  })
+}
+
+test_that("a comparison within two standard errors is unclear", {
+  x <- data.frame(case = c("a", "b", "c"), estimate = c(21, 19, -1))
+  x$std_error <- 3
+  y <- data.frame(case = x$case, estimate = 5, std_error = 2)
+  expect_identical(report$above(x, y, 2), c(a = TRUE, b = NA, c = FALSE))
+  expect_identical(report$above_level(x, 14), c(a = TRUE, b = NA, c = FALSE))
+})
+
+test_that("verdicts follow the rule that the vignettes state", {
+  judge <- function(...) report$verdict(rep(c(TRUE, FALSE, NA), c(...)))
+  expect_identical(judge(3, 0, 2), "holds")
+  expect_identical(judge(2, 0, 2), "holds in part")
+  expect_identical(judge(9, 1, 0), "holds in part")
+  expect_identical(judge(1, 9, 0), "holds in part")
+  expect_identical(judge(0, 4, 1), "does not hold")
+  expect_identical(
+    report$evidence(c(a = TRUE, b = FALSE, c = NA, d = TRUE)),
+    "2 for, 1 against (b), 1 unclear"
+  )
+})
