@@ -125,10 +125,11 @@ static void nominate(Ballot *ballot, const Neighbourhood *around, int tied_rows)
 }
 
 /* Multiplies in place by the polynomial of a rival that stays at or below the level. */
-static void multiply(double *product, int terms, const Candidate *rival, int level, double z) {
+static void multiply(Ballot *ballot, double *product, const Candidate *rival, int level, double z) {
   const int tie = level - rival->inside;
   const int most = tie < rival->most_drawn ? tie : rival->most_drawn;
-  for (int degree = terms - 1; degree >= 0; degree--) {
+  for (int degree = ballot->terms - 1; degree >= 0 && !watch_stop(ballot->watch, most + 1);
+       degree--) {
     double sum = 0;
     for (int x = 0; x <= most && x <= degree; x++) {
       sum += product[degree - x] * rival->law[x] * (x == tie ? z : 1);
@@ -146,16 +147,15 @@ static void set_to_one(double *polynomial, size_t terms) {
 static void add_wins(Ballot *ballot, int level, double z_before, double z_after, double weight,
                      double *chance) {
   const int terms = ballot->terms;
-  const int64_t work = (int64_t)terms * level;
   double *later = ballot->later + (size_t)ballot->candidates * (size_t)terms;
   set_to_one(later, (size_t)terms);
-  for (int i = ballot->candidates - 1; i > 0 && !watch_stop(ballot->watch, work); i--) {
+  for (int i = ballot->candidates - 1; i > 0 && !ballot->watch->stopped; i--) {
     memcpy(later - terms, later, (size_t)terms * sizeof(double));
     later -= terms;
-    multiply(later, terms, &ballot->candidate[i], level, z_after);
+    multiply(ballot, later, &ballot->candidate[i], level, z_after);
   }
   set_to_one(ballot->before, (size_t)terms);
-  for (int i = 0; i < ballot->candidates && !watch_stop(ballot->watch, work); i++, later += terms) {
+  for (int i = 0; i < ballot->candidates && !ballot->watch->stopped; i++, later += terms) {
     const Candidate *winner = &ballot->candidate[i];
     const int drawn = level - winner->inside;
     if (drawn <= winner->most_drawn) {
@@ -165,7 +165,7 @@ static void add_wins(Ballot *ballot, int level, double z_before, double z_after,
       }
       chance[winner->label] += weight * winner->law[drawn] * rest;
     }
-    multiply(ballot->before, terms, winner, level, z_before);
+    multiply(ballot, ballot->before, winner, level, z_before);
   }
 }
 
