@@ -27,15 +27,6 @@ unpack_nodes <- function(model, digits = 6) {
   list(nodes = take_rows(nodes, reading), counts = counts)
 }
 
-#' @param frame Data frame.
-#' @param rows Integer or logical vector.
-#' @noRd
-take_rows <- function(frame, rows) {
-  frame <- frame[rows, , drop = FALSE]
-  rownames(frame) <- NULL
-  frame
-}
-
 #' Find each node's depth and its position in reading order
 #'
 #' @param parent Integer vector in which parents come before their children.

@@ -196,8 +196,14 @@ precision_note <- function(x, shown) {
 correlation_notes <- function(x) {
   fixed <- !is.null(result_detail(x, "fixed"))
   columns <- c("cor_ce_ge", "cor_he_ge", if (!fixed) "cor_theory")
+  has_gap <- function(columns) {
+    rowSums(is.na(plain_frame(x)[intersect(columns, names(x))])) > 0
+  }
+  statistics <- result_layout(x)$statistics
+  partial <- has_gap(statistics[!startsWith(statistics, "cor_")])
   c(
-    if (anyNA(unclass(x)[intersect(columns, names(x))], recursive = TRUE)) {
+    if (any(partial)) "A statistic is NA in rows that were made without it.",
+    if (any(has_gap(columns) & !partial)) {
       "A correlation is NA where the estimate or the true error is constant (or
        too nearly constant to measure)."
     },

@@ -4,6 +4,11 @@
 #' for each setting. Subsetting, [rbind()], dplyr and [saveRDS()] work on it. A
 #' result that loses one of its key columns becomes a plain data frame.
 #'
+#' `rbind()` of one verb's results fills the columns that some lack with `NA`.
+#' It keeps replicates, folds and predictions, except where two results have the
+#' same keys; to compare such runs, label each one's learner, as in
+#' `list(stratified = learner)`. Other ways to bind keep only the first's.
+#'
 #' `print()` leads with the main statistics and shows only the digits that are
 #' known; [as.data.frame()] shows everything. `tidy()` gives the long form. For
 #' plots, see [result_plots].
@@ -75,6 +80,13 @@ plain_frame <- function(x) {
   new_frame(unclass(x), nrow(x))
 }
 
+#' @param frame Data frame.
+#' @param rows Integer or logical vector.
+#' @noRd
+take_rows <- function(frame, rows) {
+  plain_frame(frame[rows, , drop = FALSE])
+}
+
 #' @param frames List of data frames with the same columns, or `NULL`s.
 #' @return A data frame, or `NULL` if there are none.
 #' @noRd
@@ -140,8 +152,53 @@ result_detail <- function(x, name) {
     return(NULL)
   }
   keys <- intersect(result_layouts[[result_verb(x)]]$keys, names(detail))
-  belongs <- row_keys(detail[keys]) %in% row_keys(plain_frame(x)[keys])
-  if (any(belongs)) plain_frame(detail[belongs, , drop = FALSE])
+  belongs <- has_match(detail[keys], x)
+  if (any(belongs)) take_rows(detail, belongs)
+}
+
+#' Which rows of a data frame occur in another
+#'
+#' Unlike `row_keys()`, this is quick on millions of replicates.
+#'
+#' @param x,table Data frames; `table` has all the columns of `x`.
+#' @noRd
+has_match <- function(x, table) {
+  found <- numeric(nrow(x))
+  known <- numeric(nrow(table))
+  for (name in names(x)) {
+    column <- table[[name]]
+    pairs <- known * nrow(table) + match(column, column)
+    found <- match(found * nrow(table) + match(x[[name]], column), pairs)
+    known <- as.double(match(pairs, pairs))
+    found <- as.double(found)
+  }
+  !is.na(found)
+}
+
+# The details that users can ask for, which come from one run of one row.
+kept_details <- c("replicates", "folds", "predictions")
+
+#' One of `kept_details`, with a warning if it does not cover every row
+#'
+#' @inheritParams result_detail
+#' @param remedy String of cli markup, or `NULL`: how to get the detail.
+#' @param call Environment or call to blame.
+#' @noRd
+kept_detail <- function(x, name, remedy = NULL, call = caller_env()) {
+  hints <- c(
+    i = remedy,
+    i = "Binding keeps them only in {.fn rbind} of results with distinct keys."
+  )
+  detail <- result_detail(x, name) %||%
+    raise_error(c("{.arg x} has no {name}.", hints), "argument", call)
+  lacking <- sum(!has_match(plain_frame(x)[result_layout(x)$keys], detail))
+  if (lacking > 0) {
+    raise_warning(
+      c("{.arg x} has no {name} for {lacking} of its rows.", hints),
+      "incomplete"
+    )
+  }
+  detail
 }
 
 #' @param x A result.
@@ -167,13 +224,7 @@ standard_errors <- function(x, statistic) {
 #' @export
 replicates <- function(x) {
   check_result(x, c("cv_moments", "holdout_moments"))
-  result_detail(x, "replicates") %||% raise_error(
-    c(
-      "{.arg x} has no replicates.",
-      i = "Make it again with {.code keep = TRUE}."
-    ),
-    "argument", current_env()
-  )
+  kept_detail(x, "replicates", "Make it again with {.code keep = TRUE}.")
 }
 
 #' @rdname results
@@ -183,7 +234,7 @@ tidy.cvmoments_result <- function(x, what = "statistics", ...) {
   layout <- check_result(x)
   kept <- if (inherits(x, "cv_error")) c("folds", "predictions")
   if (check_choice(what, c("statistics", kept)) != "statistics") {
-    return(result_detail(x, what))
+    return(kept_detail(x, what))
   }
   statistics <- intersect(names(x), layout$statistics)
   by_row <- function(columns) as.vector(do.call(rbind, unname(columns)))
@@ -219,20 +270,46 @@ as.data.frame.cvmoments_result <- function(x, ...) {
 
 #' @export
 rbind.cvmoments_result <- function(...) {
-  parts <- Filter(Negate(is.null), list(...))
-  unclassed <- lapply(parts, function(part) {
-    if (is.data.frame(part)) plain_frame(part) else part
-  })
-  table <- do.call(rbind, unclassed)
-  results <- Filter(is.data.frame, parts)
+  parts <- Filter(length, list(...))
+  framed <- vapply(parts, is.data.frame, logical(1))
+  results <- parts[framed]
+  parts[framed] <- lapply(results, plain_frame)
   verbs <- unique(vapply(results, result_verb, character(1)))
   if (length(verbs) > 1) {
-    return(table)
+    return(do.call(rbind, parts))
   }
-  kinds <- unlist(lapply(results, function(x) names(attr(x, "details"))))
-  kinds <- rlang::set_names(as.character(unique(kinds)))
-  details <- lapply(kinds, function(kind) {
-    bind_frames(lapply(results, result_detail, kind))
+  parts[framed] <- fill_columns(parts[framed])
+  new_result(verbs, do.call(rbind, parts), bind_details(results))
+}
+
+#' Give data frames the same columns, in the order of the widest
+#'
+#' @param frames List of data frames.
+#' @noRd
+fill_columns <- function(frames) {
+  columns <- unique(unlist(lapply(frames[order(-lengths(frames))], names)))
+  lapply(frames, function(frame) {
+    frame[setdiff(columns, names(frame))] <- list(rep(NA, nrow(frame)))
+    frame[columns]
   })
-  new_result(verbs, table, details)
+}
+
+#' Gather the details of results, except those that no key could tell apart
+#'
+#' @param results List of results of one verb.
+#' @noRd
+bind_details <- function(results) {
+  results <- Filter(function(x) !is.null(result_layout(x)), results)
+  keys <- bind_frames(lapply(results, function(x) {
+    unique(plain_frame(x)[result_layout(x)$keys])
+  }))
+  shared <- keys[duplicated(keys), , drop = FALSE]
+  kinds <- unlist(lapply(results, function(x) names(attr(x, "details"))))
+  lapply(rlang::set_names(as.character(unique(kinds))), function(kind) {
+    detail <- bind_frames(lapply(results, result_detail, kind))
+    if (kind %in% kept_details && !is.null(detail)) {
+      detail <- take_rows(detail, !has_match(detail[names(shared)], shared))
+    }
+    detail
+  })
 }

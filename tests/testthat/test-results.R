@@ -41,6 +41,47 @@ test_that("replicates follow their rows through subsetting and binding", {
   expect_argument_error(replicates(results$cv_error), "cv_moments")
 })
 
+test_that("rbind() fills the statistics that a result lacks", {
+  x <- results$cv_moments
+  few <- x[1:2, c(names(x)[1:4], "mse", "se_mse", "reps")]
+  both <- do.call(rbind, list(a = few, b = x[3:4, ], c = data.frame()))
+  expect_s3_class(both, "cv_moments")
+  expect_named(both, names(x))
+  expect_identical(both$mse, x$mse)
+  expect_identical(both$bias, c(NA, NA, x$bias[3:4]))
+  expect_identical(replicates(both), replicates(x))
+  text <- paste(capture.output(both), collapse = " ")
+  expect_match(text, "made without it")
+  expect_false(grepl("constant", text))
+  expect_identical(class(rbind(x, as.data.frame(x))), "data.frame")
+})
+
+test_that("binding never mixes replicates, or loses them in silence", {
+  x <- results$cv_moments
+  rerun <- cv_moments(pop_table(Titanic), learner_id3(), 12, 3,
+    stratify = TRUE, reps = 10, keep = TRUE, seed = 1
+  )
+  both <- rbind(x, rerun)
+  expect_argument_error(replicates(both[5, ]), "distinct keys")
+  expect_warning(
+    kept <- replicates(both), "2 of its rows",
+    class = "cvmoments_warning_incomplete"
+  )
+  expect_identical(kept, replicates(x[-3, ]))
+
+  errors <- results$cv_error
+  errors$learner[[2]] <- "renamed"
+  expect_warning(tidy(errors, "folds"), class = "cvmoments_warning_incomplete")
+  expect_argument_error(tidy(errors[2, ], "predictions"), "no predictions")
+})
+
+test_that("rows match on all their columns together", {
+  table <- data.frame(a = factor(c("x", "y")), b = c(1e5, 2), c = 0)
+  x <- data.frame(a = c("x", "x", "y", "z"), b = c(100000L, 2L, 2L, 2L))
+  expect_identical(has_match(x, table), c(TRUE, FALSE, TRUE, FALSE))
+  expect_identical(has_match(x, table[0, ]), logical(4))
+})
+
 test_that("a result without its keys is a plain data frame", {
   x <- results$cv_moments
   expect_identical(
