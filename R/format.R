@@ -52,7 +52,7 @@ known_decimals <- function(value, error) {
 #' Write a number with its standard error in units of the last digit
 #'
 #' 0.24812 with an error of 0.00063 is "0.2481(6)". A number without an error
-#' gets four digits.
+#' gets four digits, less those beyond the 14th decimal, which are rounding.
 #'
 #' @param value,error Numbers.
 #' @noRd
@@ -61,7 +61,8 @@ format_known <- function(value, error) {
     return(format(value))
   }
   if (!isTRUE(error > 0) || !is.finite(error)) {
-    return(sprintf("%#.4g", value))
+    digits <- min(4, floor(log10(abs(value))) + 15)
+    return(if (digits < 2) "0" else sprintf("%#.*g", digits, value))
   }
   decimals <- max(0, known_decimals(value, error))
   doubt <- max(1, round(error * 10^decimals))

@@ -180,14 +180,16 @@ precision_note <- function(x, shown) {
   if (all(is.na(errors)) || !is.numeric(reps)) {
     return(NULL)
   }
+  # A statistic that has lost its standard errors may be an estimate.
+  stated <- all(paste0("se_", setdiff(shown, "baseline")) %in% names(x))
   if (!any(errors > 0 & reps > 0, na.rm = TRUE)) {
-    return("All values shown are exact.")
+    return(if (stated) "All values shown are exact.")
   }
   counts <- format_count(unique(range(reps[reps > 0], na.rm = TRUE)))
   paste0(
     "Brackets hold the standard error of the last digit, from ",
     paste(counts, collapse = " to "), " replicates.",
-    if (any(errors == 0, na.rm = TRUE)) " Other values are exact."
+    if (stated && any(errors == 0, na.rm = TRUE)) " Other values are exact."
   )
 }
 

@@ -12,5 +12,7 @@ test_that("a number shows the digits that are known", {
 test_that("an exact number shows four digits", {
   expect_identical(format_known(0.25, 0), "0.2500")
   expect_identical(format_known(0, 0), "0")
+  expect_identical(format_known(0.1 + 0.2 - 0.3, 0), "0")
+  expect_identical(format_known(4.549e-13, 0), "4.5e-13")
   expect_identical(format_known(NA_real_, NA), "NA")
 })

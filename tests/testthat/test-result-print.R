@@ -48,3 +48,15 @@ test_that("a comparison says which learner is better", {
   expect_output(print(same), "do not show which is better")
   expect_output(print(same), "no width")
 })
+
+test_that("an estimate that has lost its error is not called exact", {
+  x <- cv_moments(pop_benchmark(3, 2, "medium"), learner_knn(), 40, 5,
+    statistics = c("mean_ce", "var_ce", "mse"), reps = 60, seed = 1
+  )
+  says_exact <- function(x) any(grepl("exact", capture.output(x)))
+  expect_true(says_exact(x))
+  x$se_mse <- NULL
+  expect_false(says_exact(x))
+  x$se_var_ce <- NULL
+  expect_false(says_exact(x))
+})
