@@ -61,7 +61,7 @@ drop_missing_class <- function(p) {
   if (any(by_class[, missing] > 0)) {
     cli::cli_inform(
       "Dropped a weight of {sum(by_class[, missing])} whose class is missing.",
-      class = "cvmoments_message_dropped"
+      class = c("cvmoments_message_dropped", "cvmoments_message")
     )
   }
   labels <- dimnames(p)
@@ -138,11 +138,12 @@ read_prob <- function(prob, encoded, data_rows, call) {
 align_classes <- function(prob, y, call) {
   classes <- levels(y)
   present <- which(tabulate(y, length(classes)) > 0)
-  if (ncol(prob) == 1 && length(present) == 2) {
-    prob <- cbind(1 - prob, prob)
-    colnames(prob) <- NULL
-  }
   position <- match(sub("^\\.pred_", "", colnames(prob)), classes)
+  if (ncol(prob) == 1 && length(present) == 2) {
+    of_first <- identical(position, present[[1]])
+    prob <- if (of_first) cbind(prob, 1 - prob) else cbind(1 - prob, prob)
+    position <- present
+  }
   if (all(is.na(position))) {
     all_classes <- ncol(prob) == length(classes)
     position <- if (all_classes) seq_along(classes) else present

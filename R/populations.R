@@ -44,7 +44,10 @@
 #' @param data Data frame.
 #' @param prob Numeric matrix of class probabilities, with a row for each row of
 #'   `data` and a column for each class. For two classes it may be the vector of
-#'   the second's probabilities, as [fitted()] gives for a [glm()].
+#'   the second's probabilities, as [fitted()] gives for a [glm()]. Columns
+#'   named after classes are matched by name. Otherwise the order is that of the
+#'   response's levels, and a text response is sorted by code point (`"Yes"`
+#'   before `"no"`), so make it a factor before you fit the model.
 #' @return A list of class `cvmoments_population`.
 #' @seealso [sample_rows()], [bayes_error()]
 #' @examples

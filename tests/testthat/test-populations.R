@@ -96,6 +96,14 @@ test_that("bad probabilities are refused", {
   refused("high", "numeric")
 })
 
+test_that("a lone column of probabilities belongs to the class it names", {
+  data <- data.frame(x = 1:2, y = c("a", "b"))
+  share_of_a <- function(prob) pop_plasmode(y ~ x, data, prob)$prob[, 1]
+  expect_equal(share_of_a(data.frame(.pred_a = c(0.9, 0.8))), c(0.9, 0.8))
+  expect_equal(share_of_a(cbind(b = c(0.9, 0.8))), c(0.1, 0.2))
+  expect_equal(share_of_a(cbind(s0 = c(0.9, 0.8))), c(0.1, 0.2))
+})
+
 test_that("populations of rows read data through the one encoder", {
   makers <- list(
     pop_data,
