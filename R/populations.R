@@ -160,7 +160,10 @@ print.cvmoments_population <- function(x, ...) {
   print_lines(c(
     paste("Population", x$label),
     switch(x$kind,
-      table = paste("Independent rows from a table of", points, "cells."),
+      table = paste(
+        "Independent rows from a table of", points,
+        if (points == "1") "cell." else "cells."
+      ),
       data = paste("Samples without replacement from", points, "real rows."),
       plasmode = paste(
         "Predictors resampled from", points, "real rows, with drawn classes."
@@ -174,7 +177,7 @@ print.cvmoments_population <- function(x, ...) {
     if (x$kind != "data") {
       sprintf(
         "Bayes error %.3g, class dependence %.3g",
-        bayes_error(x), class_dependence(x)
+        bayes_error(x), round(class_dependence(x), 14)
       )
     }
   ))

@@ -126,6 +126,8 @@ test_that("populations print what they are", {
   expect_output(print(pop_table(Titanic)), "No 67.7%, Yes 32.3%")
   expect_output(print(pop_data(Species ~ 1, iris)), "150 real rows")
   expect_output(print(pop_benchmark(10, 2)), "x8, and 2 more")
+  expect_output(print(pop_table(table(1:3))), "of 1 cell\\.")
+  expect_output(print(pop_table(outer(1:7, 1:3) / 7)), "dependence 0$")
 })
 
 test_that("an altered population is refused, in R or in C", {
