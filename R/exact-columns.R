@@ -182,15 +182,6 @@ floor_variance <- function(x) {
   replace(x, which(x < 1e-12), 0)
 }
 
-#' A correlation, or `NA` if either side is constant
-#'
-#' @param covariance,var_x,var_y Numeric vectors.
-#' @noRd
-exact_correlation <- function(covariance, var_x, var_y) {
-  scale <- sqrt(var_x * var_y)
-  pmax(-1, pmin(1, covariance / replace(scale, which(scale == 0), NA)))
-}
-
 #' All columns of `cv_moments()`, with `NA` for those that lack an ingredient
 #'
 #' @inheritParams fold_layout
@@ -212,7 +203,7 @@ cv_columns <- function(n, folds, recipes, values) {
     var_ce = var_ce, second_moment = part$mean_ce^2 + var_ce,
     cov_fold_ge = part$cov_fold_ge, mean_ge = part$mean_ge, var_ge = var_ge,
     cov_ce_ge = part$cov_ce_ge,
-    cor_ce_ge = exact_correlation(part$cov_ce_ge, var_ce, var_ge),
+    cor_ce_ge = correlation(part$cov_ce_ge, var_ce, var_ge),
     bias = bias,
     mse = floor_variance(var_ce + var_ge - 2 * part$cov_ce_ge + bias^2)
   )
@@ -230,10 +221,10 @@ holdout_from_truth <- function(mean_ge, var_ge, n_test) {
   # With one test row the sum is known even if `var_ge` is not.
   carried <- if (n_test == 1) 0 else var_ge * (1 - 1 / n_test)
   var_he <- pmax(0, row_variance / n_test + carried)
-  correlation <- exact_correlation(var_ge, var_he, pmax(0, var_ge))
+  implied <- correlation(var_ge, var_he, var_ge)
   list(
     mean_he = mean_ge, var_he = var_he, mean_ge = mean_ge, var_ge = var_ge,
-    cor_he_ge = correlation, cor_theory = correlation,
+    cor_he_ge = implied, cor_theory = implied,
     mse = pmax(0, (row_variance - var_ge) / n_test)
   )
 }

@@ -23,7 +23,8 @@ run_exact <- function(plan, threads, call) {
       return(numeric())
     }
     recipes <- plan$recipes[[setting]]
-    setting_columns(plan$design, setting, recipes, values)[exact]
+    columns <- setting_columns(plan$design, setting, recipes, values)
+    clamp_statistics(columns[exact])
   })
 }
 

@@ -149,7 +149,7 @@ control_doubt <- function(departures, reps) {
   if (departures == 0) 1 else 5 / sqrt(reps * (1 + departures / 10))
 }
 
-#' Hold estimates to what they can be, which corrections for noise can overstep
+#' Hold statistics to their range, which rounding or a correction can overstep
 #'
 #' @param values Named numeric vector.
 #' @noRd

@@ -104,6 +104,17 @@ test_that("kept pairs are real holdout errors under auto too", {
   expect_equal(mean(pairs$true_error), result$mean_ge, tolerance = 0.02)
 })
 
+test_that("a true error that varies only by rounding has no correlation", {
+  even_classes <- pop_table(array(c(1, 3, 7, 11, 13, 17), c(2, 3, 3)))
+  for (method in c("auto", "simulate")) {
+    result <- holdout_moments(even_classes, learner_knn(), 20, 0.3,
+      method = method, reps = 200, seed = 1
+    )
+    expect_equal(result$mean_ge, 2 / 3)
+    expect_identical(c(result$cor_he_ge, result$cor_theory), c(NA_real_, NA))
+  }
+})
+
 test_that("bad arguments are refused by name", {
   run <- function(...) {
     holdout_moments(pop_table(Titanic), learner_knn(), 9, ...)
