@@ -76,6 +76,8 @@ test_that("work stops when R asks it to, even inside one replicate", {
     expect_error(stopped(learner, 2), "time limit")
   }
   expect_error(stopped(learner_knn(), 1), "time limit")
+  population <- pop_table(array(1, c(1, 3)))
+  expect_error(stopped(learner_knn(9e4), 1), "time limit")
   expect_identical(
     cv_error(Species ~ 1, iris, learner_majority(), Inf)$error, 1
   )
