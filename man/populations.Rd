@@ -35,7 +35,10 @@ give 0.0028, and \code{"low"} follows those.}
 
 \item{prob}{Numeric matrix of class probabilities, with a row for each row of
 \code{data} and a column for each class. For two classes it may be the vector of
-the second's probabilities, as \code{\link[=fitted]{fitted()}} gives for a \code{\link[=glm]{glm()}}.}
+the second's probabilities, as \code{\link[=fitted]{fitted()}} gives for a \code{\link[=glm]{glm()}}. Columns
+named after classes are matched by name. Otherwise the order is that of the
+response's levels, and a text response is sorted by code point (\code{"Yes"}
+before \code{"no"}), so make it a factor before you fit the model.}
 }
 \value{
 A list of class \code{cvmoments_population}.

@@ -30,6 +30,11 @@ for each setting. Subsetting, \code{\link[=rbind]{rbind()}}, dplyr and \code{\li
 result that loses one of its key columns becomes a plain data frame.
 }
 \details{
+\code{rbind()} of one verb's results fills the columns that some lack with \code{NA}.
+It keeps replicates, folds and predictions, except where two results have the
+same keys; to compare such runs, label each one's learner, as in
+\code{list(stratified = learner)}. Other ways to bind keep only the first's.
+
 \code{print()} leads with the main statistics and shows only the digits that are
 known; \code{\link[=as.data.frame]{as.data.frame()}} shows everything. \code{tidy()} gives the long form. For
 plots, see \link{result_plots}.
