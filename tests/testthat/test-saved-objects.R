@@ -1,0 +1,48 @@
+fixture <- function(version) {
+  readRDS(testthat::test_path("fixtures", sprintf("format-%d.rds", version)))
+}
+
+for (version in seq_len(format_version)) {
+  saved <- fixture(version)
+
+  test_that(paste("populations of format", version, "print and give samples"), {
+    samples <- lapply(saved$populations, sample_rows, 5, seed = 1)
+    expect_identical(samples, saved$expected$samples)
+    for (population in saved$populations) {
+      expect_output(print(population), population$label, fixed = TRUE)
+    }
+  })
+
+  test_that(paste("learners of format", version, "print and learn"), {
+    for (learner in saved$learners) {
+      expect_output(print(learner), learner$label, fixed = TRUE)
+    }
+    run <- function(learners) {
+      learning_curve(saved$populations, learners, 9, reps = 5, seed = 1)
+    }
+    expect_true(all(run(saved$learners)$mean_ge > 0))
+    expect_identical(run(saved$learners[[4]]), run(learner_knn(3)))
+  })
+
+  test_that(paste("models of format", version, "print, plot and predict"), {
+    found <- lapply(saved$models, predict, saved$newdata, "prob")
+    expect_equal(found, saved$expected$probabilities)
+    for (model in saved$models) {
+      expect_gt(mean(predict(model, saved$newdata) == iris$Species), 0.9)
+      expect_output(print(model), "setosa")
+      expect_draws(model)
+    }
+  })
+
+  test_that(paste("results of format", version, "print, tidy and plot"), {
+    expect_identical(lapply(saved$results, tidy), saved$expected$tidied)
+    expect_identical(
+      replicates(saved$results$cv_moments), saved$expected$replicates
+    )
+    for (result in saved$results) {
+      expect_output(print(result), "naive_bayes")
+      expect_draws(result)
+    }
+    expect_output(print(saved$results$recommendation), "root mse")
+  })
+}
