@@ -69,8 +69,8 @@
 #' @param reps Whole number of replicates, or `NULL` to follow `precision`.
 #' @param precision Number between 0 and 1: the relative standard error wanted.
 #' @param keep Flag: whether to keep each replicate for [replicates()]. These
-#'   are simulated even where `"auto"` makes every column exact. A call is refused
-#'   if `reps`, or else the typical number, would keep over 5 x 10^7 in all.
+#'   are simulated even where `"auto"` makes every column exact. A call is
+#'   refused if `reps`, or else the typical number, would keep over 5 x 10^7.
 #' @param threads Whole number, or `NULL`; see [parallel_work].
 #' @inheritParams sample_rows
 #' @return A data frame of class `cv_moments` (see [results]), with the keys

@@ -11,12 +11,7 @@
 fit_model <- function(kind, settings, formula, data, call) {
   # A training fold may lack all classes but one.
   encoded <- encode_data(formula, data, call, allow_constant = TRUE)
-  if (length(encoded$y) > max_rows) {
-    raise_error(
-      "{.arg data} must have at most {format_count(max_rows)} rows.",
-      "limit", call
-    )
-  }
+  check_data_rows(length(encoded$y), call)
   arguments <- list(
     data = encoded$dataset,
     label = as.integer(encoded$y) - 1L,
@@ -82,8 +77,7 @@ predict.cvmoments_model <- function(object, newdata, type = "class", ...) {
   reached <- reach_nodes(object, dataset, call)
   classes <- object$blueprint$classes
   if (type == "class") {
-    label <- object$nodes$class[reached]
-    return(structure(label, levels = classes, class = "factor"))
+    return(new_factor(object$nodes$class[reached], classes))
   }
   counts <- object$nodes$counts[reached, , drop = FALSE]
   dimnames(counts) <- list(NULL, classes)

@@ -51,8 +51,8 @@ others is skipped. \code{NULL} is all of them.}
 \item{precision}{Number between 0 and 1: the relative standard error wanted.}
 
 \item{keep}{Flag: whether to keep each replicate for \code{\link[=replicates]{replicates()}}. These
-are simulated even where \code{"auto"} makes every column exact. A call is refused
-if \code{reps}, or else the typical number, would keep over 5 x 10^7 in all.}
+are simulated even where \code{"auto"} makes every column exact. A call is
+refused if \code{reps}, or else the typical number, would keep over 5 x 10^7.}
 
 \item{seed}{Whole number. \code{NULL} draws one from R's generator, so that
 \code{\link[=set.seed]{set.seed()}} works. A given seed leaves that generator alone.}
