@@ -43,6 +43,6 @@ for (version in seq_len(format_version)) {
       expect_output(print(result), "naive_bayes")
       expect_draws(result)
     }
-    expect_output(print(saved$results$recommendation), "root mse")
+    expect_output(print(saved$results$recommendation), "root\\smse")
   })
 }
