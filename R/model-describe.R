@@ -10,7 +10,7 @@
 #' @param x,object A model from [id3()] or [ifn()].
 #' @param max_leaves The most rules to print: a whole number, or `Inf`. The
 #'   nodes with the most rows are kept, and the others are counted.
-#' @param what For a network, `"layers"`, `"nodes"` or `"weights"`.
+#' @param what `"nodes"`, or for a network also `"layers"` or `"weights"`.
 #' @param ... Must be empty, except in `print()`, which ignores it.
 #' @return `print()` returns `x` invisibly.
 #'
@@ -204,8 +204,9 @@ print.cvmoments_model_summary <- function(x, ...) {
 
 #' @rdname describe_model
 #' @export
-tidy.cvmoments_id3 <- function(x, ...) {
+tidy.cvmoments_id3 <- function(x, what = "nodes", ...) {
   check_no_dots(...)
+  check_choice(what, "nodes")
   check_model(x)
   unpack_nodes(x)$nodes
 }

@@ -48,7 +48,8 @@
 #'   named after classes are matched by name. Otherwise the order is that of the
 #'   response's levels, and a text response is sorted by code point (`"Yes"`
 #'   before `"no"`), so make it a factor before you fit the model.
-#' @return A list of class `cvmoments_population`.
+#' @return A list of class `cvmoments_population`. For a table, its element `p`
+#'   is the array of probabilities.
 #' @seealso [sample_rows()], [bayes_error()]
 #' @examples
 #' pop_table(Titanic)

@@ -12,7 +12,7 @@
 
 \method{summary}{cvmoments_model}(object, ...)
 
-\method{tidy}{cvmoments_id3}(x, ...)
+\method{tidy}{cvmoments_id3}(x, what = "nodes", ...)
 
 \method{tidy}{cvmoments_ifn}(x, what = "layers", ...)
 }
@@ -24,7 +24,7 @@
 \item{max_leaves}{The most rules to print: a whole number, or \code{Inf}. The
 nodes with the most rows are kept, and the others are counted.}
 
-\item{what}{For a network, \code{"layers"}, \code{"nodes"} or \code{"weights"}.}
+\item{what}{\code{"nodes"}, or for a network also \code{"layers"} or \code{"weights"}.}
 }
 \value{
 \code{print()} returns \code{x} invisibly.

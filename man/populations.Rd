@@ -41,7 +41,8 @@ response's levels, and a text response is sorted by code point (\code{"Yes"}
 before \code{"no"}), so make it a factor before you fit the model.}
 }
 \value{
-A list of class \code{cvmoments_population}.
+A list of class \code{cvmoments_population}. For a table, its element \code{p}
+is the array of probabilities.
 }
 \description{
 A population supplies samples, and knows the true error of any model fitted

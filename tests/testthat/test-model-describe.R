@@ -79,6 +79,7 @@ test_that("bad arguments are refused by name", {
   network <- ifn(Species ~ ., iris)
   refused <- "cvmoments_error_argument"
   expect_error(tidy(network, "edges"), "what", class = refused)
+  expect_error(tidy(id3(Species ~ ., iris), "layers"), "nodes", class = refused)
   expect_error(tidy(network, type = "nodes"), "type", class = refused)
   expect_error(summary(network, digits = 2), "digits", class = refused)
   expect_error(print(network, max_leaves = 0), "max_leaves", class = refused)
