@@ -103,7 +103,22 @@ cv_moments <- function(population, learner, n, folds = NULL, ..., repeats = 1,
   schemes <- lapply(cases, cv_scheme, folds, repeats, stratify, request)
   found <- study_moments(cases, schemes, request, seed, threads)
   warn_large_samples(found$details$finite)
+  found$details$dealing <- dealing_detail(
+    found$table[result_layouts$cv_moments$keys], repeats, stratify
+  )
   new_result("cv_moments", found$table, found$details)
+}
+
+#' Say how folds were dealt, where that was not the plain way
+#'
+#' @param keys Data frame: a result's key columns.
+#' @param repeats Whole number.
+#' @param stratify Flag.
+#' @return A data frame, or `NULL`.
+#' @noRd
+dealing_detail <- function(keys, repeats, stratify) {
+  how <- c("stratified", paste(repeats, "repeats"))[c(stratify, repeats > 1)]
+  if (length(how) > 0) cbind(keys, how = toString(how))
 }
 
 cv_statistics <- c(

@@ -212,6 +212,10 @@ truth_step <- function(population, n) {
     return(1 / (nrow(population$x) - n))
   }
   mass <- point_masses(population)
+  # An even selection is enough, and keeps the largest tables quick.
+  supported <- which(rowSums(mass) > 0)
+  stride <- ceiling(length(supported) / 1e5)
+  mass <- mass[supported[seq(1, length(supported), stride)], , drop = FALSE]
   step <- row_maxima(mass) + row_maxima(-mass)
   step <- step[step > 1e-15]
   if (length(step) > 0) stats::median(step) else 1 / n

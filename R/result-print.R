@@ -119,7 +119,9 @@ print_group <- function(x, keys, cells) {
   heading <- vapply(unclass(x)[keys], function(key) format_key(key[[1]]), "")
   prefix <- c(population = "", learner = "", reference = "against ", n = "n = ")
   if (length(keys) > 0) {
-    print_lines(c("", toString(paste0(prefix[keys], heading))))
+    how <- result_detail(x, "dealing")$how
+    shared <- if (length(how) == nrow(x) && all(how == how[[1]])) how[[1]]
+    print_lines(c("", toString(c(paste0(prefix[keys], heading), shared))))
   }
   writeLines(paste0("  ", do.call(paste, c(unname(cells), sep = "  "))))
   print_lines(

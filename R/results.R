@@ -140,91 +140,12 @@ row_keys <- function(x) {
   do.call(paste, c(unname(as.list(x)), sep = "\r"))
 }
 
-#' The part of a detail that belongs to the rows a result still has
-#'
-#' @param x A result.
-#' @param name String.
-#' @return A data frame, or `NULL` if there is no such part.
-#' @noRd
-result_detail <- function(x, name) {
-  detail <- attr(x, "details")[[name]]
-  if (is.null(detail)) {
-    return(NULL)
-  }
-  keys <- intersect(result_layouts[[result_verb(x)]]$keys, names(detail))
-  belongs <- has_match(detail[keys], x)
-  if (any(belongs)) take_rows(detail, belongs)
-}
-
-#' Which rows of a data frame occur in another
-#'
-#' Unlike `row_keys()`, this is quick on millions of replicates.
-#'
-#' @param x,table Data frames; `table` has all the columns of `x`.
-#' @noRd
-has_match <- function(x, table) {
-  found <- numeric(nrow(x))
-  known <- numeric(nrow(table))
-  for (name in names(x)) {
-    column <- table[[name]]
-    pairs <- known * nrow(table) + match(column, column)
-    found <- match(found * nrow(table) + match(x[[name]], column), pairs)
-    known <- as.double(match(pairs, pairs))
-    found <- as.double(found)
-  }
-  !is.na(found)
-}
-
-# The details that users can ask for, which come from one run of one row.
-kept_details <- c("replicates", "folds", "predictions")
-
-#' One of `kept_details`, with a warning if it does not cover every row
-#'
-#' @inheritParams result_detail
-#' @param remedy String of cli markup, or `NULL`: how to get the detail.
-#' @param call Environment or call to blame.
-#' @noRd
-kept_detail <- function(x, name, remedy = NULL, call = caller_env()) {
-  hints <- c(
-    i = remedy,
-    i = "Binding keeps them only in {.fn rbind} of results with distinct keys."
-  )
-  detail <- result_detail(x, name) %||%
-    raise_error(c("{.arg x} has no {name}.", hints), "argument", call)
-  lacking <- sum(!has_match(plain_frame(x)[result_layout(x)$keys], detail))
-  if (lacking > 0) {
-    raise_warning(
-      c("{.arg x} has no {name} for {lacking} of its rows.", hints),
-      "incomplete"
-    )
-  }
-  detail
-}
-
 #' @param x A result.
 #' @param statistic String.
 #' @return Numeric vector, `NA` if the statistic has no standard error.
 #' @noRd
 standard_errors <- function(x, statistic) {
   x[[paste0("se_", statistic), exact = TRUE]] %||% rep(NA_real_, nrow(x))
-}
-
-#' The simulated pairs of estimate and true error
-#'
-#' @param x A result of [cv_moments()] or [holdout_moments()], made with
-#'   `keep = TRUE`.
-#' @return A data frame of the keys of `x`, `replicate`, `estimate` and
-#'   `true_error`, for the rows that `x` has.
-#' @examples
-#' moments <- cv_moments(
-#'   pop_table(Titanic), learner_id3(),
-#'   n = 50, folds = 10, reps = 500, keep = TRUE, seed = 1
-#' )
-#' plot(estimate ~ true_error, replicates(moments))
-#' @export
-replicates <- function(x) {
-  check_result(x, c("cv_moments", "holdout_moments"))
-  kept_detail(x, "replicates", "Make it again with {.code keep = TRUE}.")
 }
 
 #' @rdname results
@@ -247,69 +168,4 @@ tidy.cvmoments_result <- function(x, what = "statistics", ...) {
     )
   )
   new_frame(columns, nrow(x) * length(statistics))
-}
-
-#' @export
-`[.cvmoments_result` <- function(x, ...) {
-  part <- NextMethod()
-  if (!is.data.frame(part)) {
-    return(part)
-  }
-  intact <- !is.null(result_layout(part))
-  for (name in c("details", "format_version")) {
-    attr(part, name) <- if (intact) attr(x, name)
-  }
-  class(part) <- if (intact) class(x) else "data.frame"
-  part
-}
-
-#' @export
-as.data.frame.cvmoments_result <- function(x, ...) {
-  as.data.frame(plain_frame(x), ...)
-}
-
-#' @export
-rbind.cvmoments_result <- function(...) {
-  parts <- Filter(length, list(...))
-  framed <- vapply(parts, is.data.frame, logical(1))
-  results <- parts[framed]
-  parts[framed] <- lapply(results, plain_frame)
-  verbs <- unique(vapply(results, result_verb, character(1)))
-  if (length(verbs) > 1) {
-    return(do.call(rbind, parts))
-  }
-  parts[framed] <- fill_columns(parts[framed])
-  new_result(verbs, do.call(rbind, parts), bind_details(results))
-}
-
-#' Give data frames the same columns, in the order of the widest
-#'
-#' @param frames List of data frames.
-#' @noRd
-fill_columns <- function(frames) {
-  columns <- unique(unlist(lapply(frames[order(-lengths(frames))], names)))
-  lapply(frames, function(frame) {
-    frame[setdiff(columns, names(frame))] <- list(rep(NA, nrow(frame)))
-    frame[columns]
-  })
-}
-
-#' Gather the details of results, except those that no key could tell apart
-#'
-#' @param results List of results of one verb.
-#' @noRd
-bind_details <- function(results) {
-  results <- Filter(function(x) !is.null(result_layout(x)), results)
-  keys <- bind_frames(lapply(results, function(x) {
-    unique(plain_frame(x)[result_layout(x)$keys])
-  }))
-  shared <- keys[duplicated(keys), , drop = FALSE]
-  kinds <- unlist(lapply(results, function(x) names(attr(x, "details"))))
-  lapply(rlang::set_names(as.character(unique(kinds))), function(kind) {
-    detail <- bind_frames(lapply(results, result_detail, kind))
-    if (kind %in% kept_details && !is.null(detail)) {
-      detail <- take_rows(detail, !has_match(detail[names(shared)], shared))
-    }
-    detail
-  })
 }

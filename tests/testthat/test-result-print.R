@@ -42,6 +42,16 @@ test_that("estimates print with their errors, and what is left out is named", {
   expect_output(print(x[0, ]), "0 rows")
 })
 
+test_that("a heading says how folds were dealt, if all its rows agree", {
+  run <- function(folds, ...) {
+    cv_moments(pop_table(Titanic), learner_id3(), 9, folds, ..., reps = 5)
+  }
+  dealt <- run(2, stratify = TRUE, repeats = 3)
+  expect_output(print(dealt), "n = 9, stratified, 3 repeats\n")
+  expect_output(print(rbind(dealt, run(3))), "n = 9\n")
+  expect_output(print(rbind(dealt, run(2))), "n = 9\n")
+})
+
 test_that("a comparison says which learner is better", {
   expect_output(print(results$cv_compare), "naive_bayes makes fewer errors")
   same <- cv_compare(Species ~ ., iris, learner_id3(), learner_id3(), seed = 1)
