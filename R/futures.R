@@ -11,7 +11,7 @@
 #' a progress bar, and an interrupt stops it within a second.
 #'
 #' @section Other processes and machines:
-#' Under any [future::plan()] but `sequential`, ranges of replicates go to its
+#' Under any `future::plan()` but `sequential`, ranges of replicates go to its
 #' workers, each of which uses one thread and needs cvmoments installed. This is
 #' how learners written in R use more than one core. Exact work stays in your
 #' own process, and short jobs with built-in learners are quicker there too.
@@ -20,7 +20,7 @@
 #' learner's functions mention go with them. Your [options()] do not, nor does a
 #' variable that is named only in a string, as in `get("k")`.
 #'
-#' Progress is reported through [progressr::with_progress()]. If a worker dies,
+#' Progress is reported through `progressr::with_progress()`. If a worker dies,
 #' the call fails with an error of class `cvmoments_error_worker`.
 #'
 #' @name parallel_work

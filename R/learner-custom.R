@@ -5,7 +5,7 @@
 #' numbers that it draws from R follow the call's `seed`.
 #'
 #' R code runs on one thread, so `reps` defaults to 200 for these learners. To
-#' use more cores or machines, set a [future::plan()]; see [parallel_work].
+#' use more cores or machines, set a `future::plan()`; see [parallel_work].
 #'
 #' @section What your functions get:
 #' Predictors arrive as an ordinary data frame, with your own column names and

@@ -37,7 +37,7 @@ numbers that it draws from R follow the call's \code{seed}.
 }
 \details{
 R code runs on one thread, so \code{reps} defaults to 200 for these learners. To
-use more cores or machines, set a \code{\link[future:plan]{future::plan()}}; see \link{parallel_work}.
+use more cores or machines, set a \code{future::plan()}; see \link{parallel_work}.
 }
 \section{What your functions get}{
 

@@ -18,7 +18,7 @@ a progress bar, and an interrupt stops it within a second.
 
 \section{Other processes and machines}{
 
-Under any \code{\link[future:plan]{future::plan()}} but \code{sequential}, ranges of replicates go to its
+Under any \code{future::plan()} but \code{sequential}, ranges of replicates go to its
 workers, each of which uses one thread and needs cvmoments installed. This is
 how learners written in R use more than one core. Exact work stays in your
 own process, and short jobs with built-in learners are quicker there too.
@@ -27,7 +27,7 @@ The global variables, functions, S3 methods and attached packages that a
 learner's functions mention go with them. Your \code{\link[=options]{options()}} do not, nor does a
 variable that is named only in a string, as in \code{get("k")}.
 
-Progress is reported through \code{\link[progressr:with_progress]{progressr::with_progress()}}. If a worker dies,
+Progress is reported through \code{progressr::with_progress()}. If a worker dies,
 the call fails with an error of class \code{cvmoments_error_worker}.
 }
 

@@ -54,8 +54,8 @@ disable_openmp <- function() {
 # The lines that a note may have, by the check that gives it.
 harmless <- c("CRAN incoming feasibility" = "Maintainer: .*|New submission")
 if (mode == "minimal") {
-  harmless[c("package dependencies", "Rd cross-references")] <-
-    "Packages? (suggested but not available|unavailable to check) .*|  .*"
+  harmless[["package dependencies"]] <-
+    "Packages? suggested but not available .*|  .*"
 }
 
 is_harmless <- function(check, text) {
