@@ -25,12 +25,12 @@ as_utf8 <- function(x) {
   x
 }
 
-#' Forget letter case and surrounding spaces, non-breaking ones too
+#' Forget letter case and stray spaces, non-breaking ones too
 #'
 #' @param x Character vector in UTF-8.
 #' @noRd
 fold_labels <- function(x) {
-  tolower(gsub("^[\\h\\v]+|[\\h\\v]+$", "", x, perl = TRUE))
+  tolower(trimws(gsub("[\\h\\v]+", " ", x, perl = TRUE)))
 }
 
 #' @param x Character vector.

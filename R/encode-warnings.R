@@ -52,6 +52,11 @@ warn_suspicious <- function(tallies) {
       columns[unique(text$column[twins])], text$labels[key == key[[twins[[1]]]]]
     )
   }
+  padded <- grepl("^(\\h+NA\\h*|NA\\h+)$", text$labels, perl = TRUE) &
+    !numeric[text$column]
+  if (any(padded)) {
+    warn_padded_na(columns[unique(text$column[padded])])
+  }
   rows <- sum_by_column(text$counts, text)
   distinct <- !numeric & rows >= 10 & text$sizes >= nearly_all * rows
   if (any(distinct)) {
@@ -156,12 +161,25 @@ warn_similar_labels <- function(columns, examples) {
   raise_warning(
     c(
       "Column{?s} {.var {columns}} {?has/have} labels that differ only in
-       letter case or surrounding spaces.",
+       letter case, or in inner or surrounding spaces.",
       x = "For example, {.val {examples}}.",
-      i = "They are kept apart. Merge them with {.fn trimws} and {.fn tolower}
-           if they mean the same."
+      i = "They are kept apart. Merge them with {.fn trimws}, {.fn gsub} and
+           {.fn tolower} if they mean the same."
     ),
     "similar_labels"
+  )
+}
+
+#' @inheritParams warn_numeric_text
+#' @noRd
+warn_padded_na <- function(columns) {
+  raise_warning(
+    c(
+      "Column{?s} {.var {columns}} {?has/have} {.val NA} with spaces around it,
+       which is taken as a label and not as missing.",
+      i = "Read the file again with {.code strip.white = TRUE}."
+    ),
+    "padded_na"
   )
 }
 

@@ -46,6 +46,7 @@
 #' |---|---|
 #' | `cvmoments_warning_numeric_text` | Text that is nearly all numbers |
 #' | `cvmoments_warning_similar_labels` | Labels equal but for case or spaces |
+#' | `cvmoments_warning_padded_na` | `NA` with spaces around it, as a label |
 #' | `cvmoments_warning_identifier` | Text that is nearly all distinct |
 #'
 #' @name input_data

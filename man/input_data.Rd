@@ -58,6 +58,7 @@ used as they stand.\tabular{ll}{
    Class \tab Cause \cr
    \code{cvmoments_warning_numeric_text} \tab Text that is nearly all numbers \cr
    \code{cvmoments_warning_similar_labels} \tab Labels equal but for case or spaces \cr
+   \code{cvmoments_warning_padded_na} \tab \code{NA} with spaces around it, as a label \cr
    \code{cvmoments_warning_identifier} \tab Text that is nearly all distinct \cr
 }
 }

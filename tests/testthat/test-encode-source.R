@@ -66,6 +66,16 @@ test_that("a file with stray spaces or mixed case names its cause", {
   )
 })
 
+test_that("a file with a space after each comma keeps its missing classes", {
+  lines <- c(csv_rows, "2.9,auto,NA")
+  spaced <- gsub(",", ", ", lines)
+  expect_data_warning(encode_csv(spaced), "`class`.*strip.white", "padded_na")
+  expect_message(
+    encoded <- encode_csv(spaced, strip.white = TRUE), "Dropped 1 row"
+  )
+  expect_identical(encoded$dataset, encode_csv(csv_rows)$dataset)
+})
+
 test_that("a file with a title above its header names its cause", {
   expect_data_error(encode_csv(c("Cars,,", csv_rows)), "first rows.*`skip`")
 })

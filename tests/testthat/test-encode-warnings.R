@@ -22,12 +22,25 @@ test_that("numbers that are meant as labels draw no warning", {
 })
 
 test_that("labels that differ in case or spaces are named and kept apart", {
-  for (x in list(c("a", "A"), factor(c("a", "a ")), c("a", "\u00a0a"))) {
+  pairs <- list(
+    c("a", "A"), factor(c("a", "a ")), c("a", "\u00a0a"), c("a b", "a  b"),
+    c("a b", "a\u00a0b")
+  )
+  for (x in pairs) {
     expect_data_warning(encoded <- encode_one(x), "`x`", "similar_labels")
     expect_identical(encoded$dataset$attributes$x$levels, 2L)
   }
+  expect_silent(encode_one(c("a b", "ab")))
   expect_silent(encode_one(factor(c("a", "b"), c("a", "A", "b"))))
   expect_silent(encode_data(y ~ x, data.frame(y = c("a", "b"), x = "A")))
+})
+
+test_that("a missing value that spaces made a label is named", {
+  for (x in list(c("a", " NA"), factor(c("a", "NA ")))) {
+    expect_data_warning(encode_one(x), "`x`.*strip.white", "padded_na")
+  }
+  expect_silent(encode_one(c("EU", "NA")))
+  expect_silent(encode_one(c(" Cl", " Na", " DNA")))
 })
 
 test_that("new labels that just miss the training ones are named", {
