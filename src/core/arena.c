@@ -12,9 +12,7 @@ struct ArenaBlock {
 
 void *arena_alloc(Arena *arena, size_t count, size_t size) {
   /* Setting up a large problem allocates between its steps, so it can be interrupted here. */
-  if (arena->poll != NULL) {
-    arena->poll();
-  }
+  arena_poll(arena, 0);
   ArenaBlock *block = NULL;
   if (size == 0 || count <= (SIZE_MAX / 2) / size) {
     block = calloc(1, HEADER_BYTES + count * size);

@@ -17,6 +17,13 @@ typedef struct {
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 void arena_release(Arena *arena);
 
+/* Lets an interrupt through now and then, in a loop of the set-up that allocates nothing. */
+static inline void arena_poll(const Arena *arena, int step) {
+  if (step % 0x10000 == 0 && arena->poll != NULL) {
+    arena->poll();
+  }
+}
+
 #define ARENA_NEW(arena, type, count) ((type *)arena_alloc((arena), (size_t)(count), sizeof(type)))
 
 #endif

@@ -99,6 +99,7 @@ const int *dataset_cells(Arena *arena, const Dataset *data) {
   const uint64_t buckets = 2 * (uint64_t)data->points + 1;
   int *occupant = ARENA_NEW(arena, int, buckets); /* a point plus one, or 0 if free */
   for (int point = 0; point < data->points; point++) {
+    arena_poll(arena, point);
     uint64_t bucket = point_hash(data, point) % buckets;
     while (occupant[bucket] != 0 && !points_equal(data, occupant[bucket] - 1, point)) {
       bucket = (bucket + 1) % buckets;

@@ -25,7 +25,8 @@ static void level_columns(Arena *arena, AliasColumn *column, double *height, int
   for (int i = 0; i < count; i++) {
     pending[height[i] < 1 ? shorts++ : --first_tall] = i;
   }
-  while (shorts > 0 && first_tall < count) {
+  for (int step = 0; shorts > 0 && first_tall < count; step++) {
+    arena_poll(arena, step);
     const int low = pending[--shorts];
     const int tall = pending[first_tall];
     column[low].threshold = (uint32_t)(height[low] * 0x1p32);
@@ -43,6 +44,7 @@ static void build_alias(Arena *arena, Population *population, double total) {
   double *height = ARENA_NEW(arena, double, population->outcomes);
   int count = 0;
   for (int i = 0; i < population->supported; i++) {
+    arena_poll(arena, i);
     for (int c = 0; c < population->data->classes; c++) {
       const Outcome outcome = {population->support[i], c};
       const double mass = population_mass(population, outcome.point, c);
