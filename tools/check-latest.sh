@@ -9,13 +9,14 @@ if [ ! -x "$1/bin/R" ]; then
     base <- rownames(installed.packages(priority = "base"))
     cat(paste0("r-", tolower(setdiff(names, base))))
   ')
+  # The check renders the manual's formulas with V8.
   # shellcheck disable=SC2086
   micromamba create --yes --quiet --prefix "$1" --override-channels \
-    --channel conda-forge r-base=4.5 $packages
+    --channel conda-forge r-base=4.5 r-v8 $packages
 fi
 
 # Packages that were built for the machine's R must stay out of sight.
 unset R_LIBS R_LIBS_USER R_LIBS_SITE MAKEFLAGS
-# conda-forge's R adds this flag itself, and has no V8 to render formulas with.
-export _R_CHECK_COMPILATION_FLAGS_KNOWN_=-march=nocona _R_CHECK_RD_MATH_RENDERING_=false
+# conda-forge's R adds this flag itself.
+export _R_CHECK_COMPILATION_FLAGS_KNOWN_=-march=nocona
 micromamba run --prefix "$1" make check BUILD="$BUILD/latest"
