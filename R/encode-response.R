@@ -24,8 +24,7 @@ read_response <- function(expr, source, allow_constant, call) {
   check_classes(classes[counts > 0], needed, name, call)
   inform_dropped(source$rows - length(rows), name)
 
-  y <- code[rows]
-  attributes(y) <- list(levels = classes, class = "factor")
+  y <- new_factor(code[rows], classes)
   text <- if (type %in% c("factor", "character")) {
     rlang::set_names(list(new_tally(classes, counts, declared = TRUE)), name)
   }
