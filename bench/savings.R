@@ -34,7 +34,7 @@ grid <- expand.grid(
 least_saving <- function(attributes, values, dependence, n, learner) {
   population <- pop_benchmark(attributes, values, dependence)
   run <- function(reps) {
-    min(savings(population, learners[[learner]], n, c(2, 10, Inf), reps))
+    min(savings(population, learners[[learner]], n, c(2, 5, 10, 20, Inf), reps))
   }
   saving <- run(1000)
   if (saving < 0.95) run(20000) else saving
