@@ -2,19 +2,14 @@
 
 library(cvmoments)
 source("bench/measure.R")
+source("bench/workloads.R")
 options(cli.progress_show_after = Inf)
 set.seed(1)
 
 counting_rows <- function(learner) {
-  replicates_of <- function(n, folds) {
-    function(reps) {
-      cv_moments(pop_benchmark(5, 3, "medium"), learner, n, folds,
-        method = "simulate", statistics = c("var_ce", "mse"), reps = reps,
-        threads = 1
-      )
-    }
-  }
-  rivals <- Map(replicates_of, c(1000, 1000, 10000, 100), c(10, Inf, 10, 10))
+  rivals <- Map(
+    own_replicates, list(learner), c(1000, 1000, 10000, 100), c(10, Inf, 10, 10)
+  )
   times <- seconds_each(rivals, 0.4)
   work <- paste0(learner$label, c(
     ": leave-one-out / 10 folds", ": 1,000 / 100 rows", ": 10,000 / 1,000 rows"
@@ -41,17 +36,10 @@ mixed_rows <- function(rows) {
 model_rows <- function() {
   small <- mixed_rows(1e4)
   large <- mixed_rows(1e5)
-  control <- rpart::rpart.control(
-    minsplit = 2, cp = 0, xval = 0, maxcompete = 0, maxsurrogate = 0
-  )
   fits <- list(
     function() id3(class ~ ., large), function() id3(class ~ ., small),
     function() ifn(class ~ ., large), function() ifn(class ~ ., small),
-    function() {
-      rpart::rpart(class ~ ., large,
-        method = "class", parms = list(split = "information"), control = control
-      )
-    }
+    function() full_tree(large, "information")
   )
   times <- seconds_each(lapply(fits, repeated), rounds = 3, fewest = 1)
   list(

@@ -2,25 +2,15 @@
 
 library(cvmoments)
 source("bench/measure.R")
+source("bench/workloads.R")
 options(cli.progress_show_after = Inf)
 set.seed(1)
 
-population <- pop_benchmark(5, 3, "medium")
+population <- standard_table()
 n <- 1000
 cells <- expand.grid(dimnames(population$p)[1:5])
 mass <- matrix(population$p, ncol = 2)
 one_hot <- do.call(cbind, lapply(cells, function(x) diag(nlevels(x))[x, ]))
-
-full_tree <- function(data, split) {
-  control <- rpart::rpart.control(
-    minsplit = 2, minbucket = 1, cp = 0, xval = 0, maxcompete = 0,
-    maxsurrogate = 0
-  )
-  rpart::rpart(
-    class ~ ., data,
-    method = "class", parms = list(split = split), control = control, y = FALSE
-  )
-}
 
 # Each peer takes the cells and classes of the training rows, and the cells to
 # predict.
@@ -51,18 +41,9 @@ peer_replicate <- function(peer) {
   c(mean(errors), 1 - sum(mass[cbind(everywhere, predicted)]))
 }
 
-own_replicates <- function(learner, threads = 1) {
-  function(reps) {
-    cv_moments(population, learner, n, 10,
-      method = "simulate", statistics = c("var_ce", "mse"), reps = reps,
-      threads = threads
-    )
-  }
-}
-
 replicate_row <- function(work, peer, learner, target) {
   rivals <- list(
-    repeated(function() peer_replicate(peer)), own_replicates(learner)
+    repeated(function() peer_replicate(peer)), own_replicates(learner, n)
   )
   ratio_row(work, seconds_each(rivals), target)
 }
@@ -136,7 +117,9 @@ nested_row <- function() {
 }
 
 threads_row <- function(learner) {
-  rivals <- list(own_replicates(learner, 1), own_replicates(learner, 2))
+  rivals <- list(
+    own_replicates(learner, n), own_replicates(learner, n, threads = 2)
+  )
   ratio_row(learner$label, seconds_each(rivals, 1.5), 1.7)
 }
 

@@ -5,6 +5,7 @@ library(testthat)
 helpers <- new.env(parent = asNamespace("cvmoments"))
 invisible(source_test_helpers("tests/testthat", helpers))
 sys.source("bench/measure.R", helpers)
+sys.source("bench/workloads.R", helpers)
 attach(helpers)
 
 files <- list.files(
