@@ -12,7 +12,6 @@ new_r_kind <- function(checks, predicts, methods) {
 
 # The functions through which src/ffi/custom.c fits and queries a learner.
 learner_callbacks <- function(learner, job, log, call) {
-  learner <- upgrade_adapter(learner)
   methods <- learner_kind(learner$kind)$methods(
     learner$settings, job$population, call
   )

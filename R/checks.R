@@ -111,8 +111,9 @@ check_no_dots <- function(..., .call = caller_env()) {
   )
 }
 
-# Refuses an object that this release cannot read.
-check_format <- function(version, arg, call) {
+# Returns an object in today's format, or refuses one that this release cannot
+# read. `version` is the one that the object records.
+up_to_date <- function(x, version, arg, call) {
   if (!rlang::is_scalar_integerish(version, finite = TRUE)) {
     raise_altered("it has no format version", call)
   }
@@ -125,4 +126,21 @@ check_format <- function(version, arg, call) {
       "format", call
     )
   }
+  if (version < format_version) with_format_version(from_format_1(x)) else x
+}
+
+# Its methods are in R/upgrade.R.
+from_format_1 <- function(x) {
+  UseMethod("from_format_1")
+}
+
+with_format_version <- function(x) {
+  if (is.data.frame(x)) {
+    attr(x, "format_version") <- format_version
+  } else if (inherits(x, "cv_audit")) {
+    x$about$format_version <- format_version
+  } else {
+    x$format_version <- format_version
+  }
+  x
 }

@@ -20,7 +20,7 @@ check_audit <- function(x, arg = caller_arg(x), call = caller_env()) {
   if (!is.list(x$about) || !all(vapply(x[tables], is.data.frame, NA))) {
     refuse_argument(x, "a whole result of cv_audit()", arg, call)
   }
-  check_format(x$about$format_version, arg, call)
+  up_to_date(x, x$about$format_version, arg, call)
 }
 
 # One row for each metric.
@@ -48,7 +48,7 @@ audit_summary <- function(audit) {
 #' @export
 tidy.cv_audit <- function(x, what = "metrics", ...) {
   check_no_dots(...)
-  check_audit(x)
+  x <- check_audit(x)
   if (check_choice(what, c("metrics", "estimators")) == "metrics") {
     summary <- audit_summary(x)
     return(summary[names(summary) != "title"])
@@ -63,7 +63,7 @@ tidy.cv_audit <- function(x, what = "metrics", ...) {
 
 #' @export
 print.cv_audit <- function(x, ...) {
-  check_audit(x)
+  x <- check_audit(x)
   summary <- audit_summary(x)
   print_lines(sprintf(
     "Audit of %s for %s: %s.", x$about$learner, x$about$response,
@@ -226,7 +226,7 @@ capitalise <- function(text) {
 #' @export
 autoplot.cv_audit <- function(object, ...) {
   check_no_dots(...)
-  check_audit(object)
+  object <- check_audit(object)
   summary <- audit_summary(object)
   headings <- sprintf(
     "%s %s\n95%%: %s\nbaseline %s", capitalise(summary$title),

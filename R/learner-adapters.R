@@ -23,20 +23,6 @@ record_setting <- function(fields) {
   }
 }
 
-# Version 0.1.0 saved an adapter as a custom learner whose functions enclose the
-# model. Only that model is used, and the functions are never called.
-upgrade_adapter <- function(learner) {
-  if (!isTRUE(learner[["adapted"]])) {
-    return(learner)
-  }
-  model <- environment(learner$settings$fit)$model
-  if (inherits(model, "Learner")) {
-    new_learner("mlr3", learner$label, list(learner = model))
-  } else {
-    new_learner("parsnip", learner$label, list(spec = model))
-  }
-}
-
 # Renames predictors so that formulas can use them, and none is `.class`.
 with_plain_names <- function(x) {
   names(x) <- make.names(c(".class", names(x)), unique = TRUE)[-1]

@@ -5,9 +5,9 @@ max_rows <- 1e7
 # Replicates that `keep = TRUE` may hold, over all the rows of a result.
 max_kept <- 5e7
 
-# The format of saved populations, learners, models and results. Raise it only
-# together with a migration and a fixture in tests/testthat/fixtures.
-format_version <- 1L
+# The format of saved objects. Raise it only together with migrations in
+# R/upgrade.R and a fixture in tests/testthat/fixtures.
+format_version <- 2L
 
 # Repeats or resamples of one estimator.
 max_rounds <- 1e6

@@ -56,7 +56,7 @@ max_indent <- 12
 #' @export
 print.cvmoments_model <- function(x, ..., max_leaves = 30) {
   max_leaves <- check_whole(max_leaves, 1, infinite = TRUE)
-  check_model(x)
+  x <- check_model(x)
   nodes <- unpack_nodes(x)$nodes
   shown <- collapse_nodes(nodes, max_leaves)$nodes
   notes <- c(
@@ -123,7 +123,7 @@ format_rules <- function(nodes) {
 #' @export
 summary.cvmoments_model <- function(object, ...) {
   check_no_dots(...)
-  check_model(object)
+  object <- check_model(object)
   unpacked <- unpack_nodes(object)
   nodes <- unpacked$nodes
   is_leaf <- is.na(nodes$attribute)
@@ -196,7 +196,7 @@ print.cvmoments_model_summary <- function(x, ...) {
 tidy.cvmoments_id3 <- function(x, what = "nodes", ...) {
   check_no_dots(...)
   check_choice(what, "nodes")
-  check_model(x)
+  x <- check_model(x)
   unpack_nodes(x)$nodes
 }
 
@@ -205,7 +205,7 @@ tidy.cvmoments_id3 <- function(x, what = "nodes", ...) {
 tidy.cvmoments_ifn <- function(x, what = "layers", ...) {
   check_no_dots(...)
   what <- check_choice(what, c("layers", "nodes", "weights"))
-  check_model(x)
+  x <- check_model(x)
   unpacked <- unpack_nodes(x)
   switch(what,
     layers = network_layers(unpacked$nodes),

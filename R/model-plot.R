@@ -29,7 +29,7 @@ autoplot.cvmoments_model <- function(object, ..., max_leaves = NULL,
   max_leaves <- check_whole(max_leaves, 1, infinite = TRUE)
   max_depth <- max_depth %||% if (is_tree) 6 else 9
   max_depth <- check_whole(max_depth, 0, infinite = TRUE)
-  check_model(object)
+  object <- check_model(object)
 
   unpacked <- unpack_nodes(object, digits = 4)
   collapsed <- collapse_nodes(unpacked$nodes, max_leaves, max_depth)

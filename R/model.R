@@ -58,7 +58,7 @@ predict.cvmoments_model <- function(object, newdata, type = "class", ...) {
   call <- current_env()
   check_no_dots(...)
   type <- check_choice(type, c("class", "prob"))
-  check_model_outline(object, "object", call)
+  object <- check_model_outline(object, "object", call)
   if (missing(newdata)) {
     raise_error(
       c(
@@ -96,7 +96,8 @@ is_upper_closed <- function(model) {
 
 # Checks the parts of a model that are never passed to C.
 check_model_outline <- function(model, arg, call) {
-  check_format(if (is.list(model)) model[["format_version"]], arg, call)
+  version <- if (is.list(model)) model[["format_version"]]
+  model <- up_to_date(model, version, arg, call)
   blueprint <- model[["blueprint"]]
   intact <- is.list(blueprint) && is.list(model[["settings"]]) &&
     is.character(blueprint[["classes"]]) &&
@@ -104,11 +105,12 @@ check_model_outline <- function(model, arg, call) {
   if (!intact) {
     raise_altered("its classes or settings are not valid", call)
   }
+  model
 }
 
 # Predicting for zero rows makes C check the nodes too.
 check_model <- function(model, arg = caller_arg(model), call = caller_env()) {
-  check_model_outline(model, arg, call)
+  model <- check_model_outline(model, arg, call)
   blueprint <- model$blueprint
   check_blueprint(blueprint, call)
   attributes <- lapply(blueprint$columns, function(column) {
@@ -119,5 +121,5 @@ check_model <- function(model, arg = caller_arg(model), call = caller_env()) {
     }
   })
   reach_nodes(model, new_dataset(0L, blueprint$classes, attributes), call)
-  invisible(model)
+  model
 }

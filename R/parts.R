@@ -15,7 +15,7 @@ check_part <- function(x, class, kinds, wanted, arg, call) {
   if (!inherits(x, class) || !is.list(x)) {
     refuse_argument(x, wanted, arg, call)
   }
-  check_format(x$format_version, arg, call)
+  x <- up_to_date(x, x$format_version, arg, call)
   if (!rlang::is_string(x$kind, kinds) || !rlang::is_string(x$label) ||
     !is.list(x$settings)) {
     raise_altered_part(class, call)

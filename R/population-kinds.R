@@ -69,7 +69,7 @@ check_population <- function(x, arg = caller_arg(x), call = caller_env()) {
       x, "a population, such as pop_table() or pop_data() makes", arg, call
     )
   }
-  check_format(x$format_version, arg, call)
+  x <- up_to_date(x, x$format_version, arg, call)
   names <- list(x$kind, x$label, x$response, x$title %||% "")
   kind <- if (all(vapply(names, rlang::is_string, NA))) population_kind(x)
   if (is.null(kind) || !kind$intact(x)) {

@@ -85,7 +85,7 @@ NULL
 
 #' @export
 print.cvmoments_population <- function(x, ...) {
-  check_population(x, "x")
+  x <- check_population(x, "x")
   predictors <- names(population_predictors(x, integer()))
   print_lines(c(
     paste("Population", paste(c(x$title, x$label), collapse = ": ")),

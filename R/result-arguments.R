@@ -20,25 +20,6 @@ stated_arguments <- function(x) {
   attr(x, "details")$arguments %||% release_1_arguments(x)
 }
 
-# Release 1 listed only the rows whose arguments were not the defaults, and kept
-# none for cv_error().
-release_1_arguments <- function(x) {
-  details <- attr(x, "details")
-  if (!is.null(details$dealing)) {
-    how <- details$dealing$how
-    repeats <- as.integer(gsub("[^0-9]", "", how))
-    return(cbind(
-      details$dealing,
-      repeats = replace(repeats, is.na(repeats), 1L),
-      stratify = startsWith(how, "stratified")
-    ))
-  }
-  if (!is.null(details$fixed)) {
-    return(cbind(details$fixed, sampling = "fixed"))
-  }
-  if (inherits(x, "cv_error")) unknown_arguments(x) else default_arguments(x)
-}
-
 default_arguments <- function(x) {
   new_frame(verb_record(verb_of(x))$arguments, 1L)
 }

@@ -80,7 +80,7 @@ check_result <- function(x, verbs = NULL, arg = caller_arg(x),
     makers <- paste0(verbs %||% verbs_with("title"), "()", collapse = " or ")
     refuse_argument(x, paste("a result of", makers), arg, call)
   }
-  check_format(attr(x, "format_version") %||% format_version, arg, call)
+  up_to_date(x, attr(x, "format_version") %||% format_version, arg, call)
   result_layout(x) %||% raise_error(
     "{.arg {arg}} must keep its key columns and at least one statistic.",
     "argument", call

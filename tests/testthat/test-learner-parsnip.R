@@ -36,7 +36,7 @@ test_that("glmnet equals a loop when an ordered factor's top is held out", {
 
   model <- learner_parsnip(lasso)$settings$spec[c("spec", "packages")]
   saved <- learner_custom(package_closure(function(x, y) 1, model = model), c)
-  saved$adapted <- TRUE
+  saved[c("adapted", "format_version")] <- list(TRUE, 1L)
   run <- function(x) refitted_classes(state ~ age + stage, clinic, x, fold)
   expect_identical(run(saved), run(learner_parsnip(lasso)))
 })

@@ -138,7 +138,7 @@ for (name in names(model_fitters)) {
     model <- fit_among_data()
     saved <- serialize(model, NULL)
     expect_lt(length(saved), 10000)
-    expect_identical(model$format_version, 1L)
+    expect_identical(model$format_version, 2L)
     expect_identical(predict(unserialize(saved), iris), predict(model, iris))
   })
 }
@@ -165,7 +165,7 @@ test_that("a model too large to hold is refused", {
 
 test_that("a model from a newer release is refused", {
   model <- id3(Species ~ ., iris)
-  model$format_version <- 2L
+  model$format_version <- 99L
   expect_error(predict(model, iris), class = "cvmoments_error_format")
   expect_error(print(model), class = "cvmoments_error_format")
 })

@@ -1,4 +1,4 @@
-for (version in seq_len(format_version)) {
+for (version in seq_len(format_version - 1)) {
   saved <- read_fixture(paste0("format-", version))
 
   test_that(paste("populations of format", version, "print and give samples"), {
