@@ -106,10 +106,6 @@ check_suits_own_folds <- function(repeats, stratify, call = caller_env()) {
   }
 }
 
-error_by_row_statistic <- function() {
-  new_statistic("Error, averaged over rows")
-}
-
 own_folds_plan <- function(folds, sample, call) {
   if (!inherits(folds, "rset") &&
     !(is_label_vector(folds) && length(folds) == nrow(sample$data))) {

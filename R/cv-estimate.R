@@ -78,11 +78,3 @@ cv_estimate_verb <- function() {
     format = format_estimates, notes = estimate_notes
   )
 }
-
-se_resampling_statistic <- function() {
-  new_statistic("Noise from the splits", "positive")
-}
-
-estimate_by_row_statistic <- function() {
-  new_statistic("Estimate, averaged over rows")
-}

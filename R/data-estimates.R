@@ -164,7 +164,3 @@ baseline_learner <- function(population) {
     learner_majority()
   }
 }
-
-sample_mean_kind <- function() {
-  new_kind(list(), predicts = "numbers")
-}

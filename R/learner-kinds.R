@@ -1,6 +1,33 @@
-# Each kind of learner has a constructor, learner_<kind>(), and beside it a
-# function <kind>_kind() that returns its record. Everything else that R knows
-# about a learner is read from that record.
+# Every kind of learner: its constructor, and the function beside that which
+# returns its record. Everything else that R knows about a learner is read from
+# that record. The list is made on demand, so files may load in any order.
+learner_kinds <- function() {
+  list(
+    majority = list(constructor = learner_majority, record = majority_kind),
+    histogram = list(constructor = learner_histogram, record = histogram_kind),
+    naive_bayes = list(
+      constructor = learner_naive_bayes, record = naive_bayes_kind
+    ),
+    knn = list(constructor = learner_knn, record = knn_kind),
+    random_tree = list(
+      constructor = learner_random_tree, record = random_tree_kind
+    ),
+    id3 = list(constructor = learner_id3, record = id3_kind),
+    ifn = list(constructor = learner_ifn, record = ifn_kind),
+    logistic = list(constructor = learner_logistic, record = logistic_kind),
+    linear = list(constructor = learner_linear, record = linear_kind),
+    lda = list(constructor = learner_lda, record = lda_kind),
+    cart = list(constructor = learner_cart, record = cart_kind),
+    forest = list(constructor = learner_forest, record = forest_kind),
+    tuned = list(constructor = learner_tuned, record = tuned_kind),
+    screened = list(constructor = learner_screened, record = screened_kind),
+    custom = list(constructor = learner_custom, record = custom_kind),
+    model = list(constructor = learner_model, record = model_kind),
+    parsnip = list(constructor = learner_parsnip, record = parsnip_kind),
+    mlr3 = list(constructor = learner_mlr3, record = mlr3_kind),
+    sample_mean = list(record = sample_mean_kind)
+  )
+}
 
 #' The record of a kind of learner
 #'
@@ -45,18 +72,12 @@ package_function <- function(name) {
 }
 
 learner_kind <- function(kind) {
-  package_function(paste0(kind, "_kind"))()
-}
-
-learner_constructor <- function(kind) {
-  if (!is.null(package_function(paste0(kind, "_kind")))) {
-    package_function(paste0("learner_", kind))
-  }
+  learner_kinds()[[kind]]$record()
 }
 
 default_settings <- function(kind) {
-  required <- vapply(formals(learner_constructor(kind)), is.symbol, logical(1))
-  lapply(formals(learner_constructor(kind))[!required], eval, topenv())
+  arguments <- formals(learner_kinds()[[kind]]$constructor)
+  lapply(Filter(Negate(is.symbol), arguments), eval, topenv())
 }
 
 learner_predicts <- function(learner) {

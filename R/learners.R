@@ -100,6 +100,11 @@ majority_kind <- function() {
   new_kind(list(ties = check_ties))
 }
 
+# The baseline for numbers, which has no constructor.
+sample_mean_kind <- function() {
+  new_kind(list(), predicts = "numbers")
+}
+
 #' @rdname learners
 #' @export
 learner_histogram <- function(bins = 4, ties = "random") {

@@ -1,6 +1,13 @@
-# Each kind of population has a constructor, pop_<kind>(), and beside it a
-# function pop_<kind>_kind() that returns its record. Everything else that R
-# knows about a population is read from that record.
+# Every kind of population, with the function that returns its record.
+# Everything else that R knows about a population is read from that record. The
+# list is made on demand, so files may load in any order.
+population_kinds <- function() {
+  list(
+    table = pop_table_kind, data = pop_data_kind, like = pop_like_kind,
+    plasmode = pop_plasmode_kind, gaussian = pop_gaussian_kind,
+    glm = pop_glm_kind, generator = pop_generator_kind
+  )
+}
 
 #' The record of a kind of population
 #'
@@ -38,7 +45,7 @@ new_population_kind <- function(independent, intact, points, predictors, for_c,
 
 # NULL if the kind is not known.
 population_kind <- function(population) {
-  record <- package_function(paste0("pop_", population$kind, "_kind"))
+  record <- population_kinds()[[population$kind]]
   if (!is.null(record)) record()
 }
 

@@ -105,8 +105,6 @@ sample_size_verb <- function() {
   )
 }
 
-n_statistic <- function() new_statistic("Sample size", "positive", 0)
-
 check_goal <- function(target, margin, metrics, call) {
   if (is.null(target) == is.null(margin)) {
     raise_error(

@@ -1,6 +1,3 @@
-# Each statistic has a function <name>_statistic() that returns its record. A
-# statistic that only one verb reports may keep it in that verb's file.
-
 #' The record of a statistic
 #'
 #' @param title String for plots.
@@ -21,12 +18,100 @@ new_statistic <- function(title, range = "metric", power = 1,
   list(title = title, range = range, power = power, needs = needs, step = step)
 }
 
+# The steps of statistics that only the true value moves.
+by_truth <- function(truth, ...) truth
+by_truth_squared <- function(truth, ...) truth^2
+
+# Every statistic that a result may hold, by the name of its column.
+statistic_table <- list(
+  # The moments of the two papers.
+  mean_ce = new_statistic("Mean estimate", needs = "estimate"),
+  mean_he = new_statistic("Mean estimate", needs = "estimate"),
+  var_ce = new_statistic("Variance of the estimate", "positive", 2, "estimate"),
+  var_he = new_statistic(
+    "Variance of a test set's error", "positive", 2, "estimate",
+    function(loss, folds, ...) folds * loss^2
+  ),
+  cov_he = new_statistic(
+    "Covariance of two folds' errors", "signed", 2, "estimate"
+  ),
+  second_moment = new_statistic(
+    "Mean square of the estimate", "positive", 2, "estimate"
+  ),
+  cov_fold_ge = new_statistic(
+    "Covariance of two folds' true errors", "signed", 2, "pair",
+    by_truth_squared
+  ),
+  mean_ge = new_statistic("Mean true error", "metric", 1, "truth", by_truth),
+  var_ge = new_statistic(
+    "Variance of the true error", "positive", 2, "truth", by_truth_squared
+  ),
+  cov_ce_ge = new_statistic(
+    "Covariance of estimate and truth", "signed", 2, c("estimate", "truth"),
+    function(loss, truth, ...) loss * truth
+  ),
+  cor_ce_ge = new_statistic(
+    "Correlation of estimate and truth", "signed", 0, c("estimate", "truth")
+  ),
+  cor_he_ge = new_statistic(
+    "Correlation of estimate and truth", "signed", 0, c("estimate", "truth")
+  ),
+  cor_theory = new_statistic(
+    "Correlation in theory", "signed", 0, c("estimate", "truth"),
+    function(loss, truth, ...) min(loss, truth)
+  ),
+  bias = new_statistic(
+    "Bias (estimate less truth)", "signed", 1, c("estimate", "truth")
+  ),
+  mse = new_statistic(
+    "Mean squared error", "positive", 2, c("estimate", "truth")
+  ),
+
+  # The moments of any estimator.
+  mean_estimate = new_statistic("Mean estimate"),
+  sd_estimate = new_statistic("Spread of the estimate", "positive"),
+  mean_truth = new_statistic("Mean true performance", step = by_truth),
+  sd_truth = new_statistic(
+    "Spread of the true performance", "positive",
+    step = by_truth
+  ),
+  rmse = new_statistic("Typical miss (root mse)", "positive"),
+  cor = new_statistic("Correlation of estimate and truth", "signed", 0),
+  undefined = new_statistic("Share of samples with no estimate", "positive", 0),
+  undefined_splits = new_statistic(
+    "Share of splits with no value", "positive", 0
+  ),
+
+  # Estimates from one data set.
+  error = new_statistic("Error"),
+  error_by_row = new_statistic("Error, averaged over rows"),
+  estimate = new_statistic("Estimate"),
+  estimate_by_row = new_statistic("Estimate, averaged over rows"),
+  se_resampling = new_statistic("Noise from the splits", "positive"),
+  baseline = new_statistic("Baseline"),
+
+  # Intervals, their coverage, and sample sizes.
+  difference = new_statistic("Difference", "signed"),
+  lower = new_statistic("Lower end", "signed"),
+  upper = new_statistic("Upper end", "signed"),
+  coverage = new_statistic(
+    "Covers the truth", "positive", 0,
+    step = function(...) 1
+  ),
+  coverage_mean = new_statistic(
+    "Covers its mean", "positive", 0,
+    step = function(...) 1
+  ),
+  width = new_statistic("Width", "positive"),
+  n = new_statistic("Sample size", "positive", 0)
+)
+
 statistic_record <- function(name) {
-  package_function(paste0(name, "_statistic"))()
+  statistic_table[[name]]
 }
 
 statistic_records <- function(names) {
-  lapply(rlang::set_names(as.character(names)), statistic_record)
+  statistic_table[as.character(names)]
 }
 
 statistic_titles <- function(names) {
@@ -81,109 +166,4 @@ clamp_statistics <- function(values, scale = error_scale) {
     values[[name]] <- min(max(values[[name]], limits$lowest), limits$highest)
   }
   values
-}
-
-mean_ce_statistic <- function() {
-  new_statistic("Mean estimate", needs = "estimate")
-}
-
-mean_he_statistic <- mean_ce_statistic
-
-var_ce_statistic <- function() {
-  new_statistic("Variance of the estimate", "positive", 2, "estimate")
-}
-
-var_he_statistic <- function() {
-  new_statistic(
-    "Variance of a test set's error", "positive", 2, "estimate",
-    function(loss, folds, ...) folds * loss^2
-  )
-}
-
-cov_he_statistic <- function() {
-  new_statistic("Covariance of two folds' errors", "signed", 2, "estimate")
-}
-
-second_moment_statistic <- function() {
-  new_statistic("Mean square of the estimate", "positive", 2, "estimate")
-}
-
-cov_fold_ge_statistic <- function() {
-  new_statistic(
-    "Covariance of two folds' true errors", "signed", 2, "pair",
-    function(truth, ...) truth^2
-  )
-}
-
-mean_ge_statistic <- function() {
-  new_statistic(
-    "Mean true error", "metric", 1, "truth", function(truth, ...) truth
-  )
-}
-
-var_ge_statistic <- function() {
-  new_statistic(
-    "Variance of the true error", "positive", 2, "truth",
-    function(truth, ...) truth^2
-  )
-}
-
-cov_ce_ge_statistic <- function() {
-  new_statistic(
-    "Covariance of estimate and truth", "signed", 2, c("estimate", "truth"),
-    function(loss, truth, ...) loss * truth
-  )
-}
-
-cor_ce_ge_statistic <- function() {
-  new_statistic(
-    "Correlation of estimate and truth", "signed", 0, c("estimate", "truth")
-  )
-}
-
-cor_he_ge_statistic <- cor_ce_ge_statistic
-
-cor_theory_statistic <- function() {
-  new_statistic(
-    "Correlation in theory", "signed", 0, c("estimate", "truth"),
-    function(loss, truth, ...) min(loss, truth)
-  )
-}
-
-bias_statistic <- function() {
-  new_statistic(
-    "Bias (estimate less truth)", "signed", 1, c("estimate", "truth")
-  )
-}
-
-mse_statistic <- function() {
-  new_statistic("Mean squared error", "positive", 2, c("estimate", "truth"))
-}
-
-rmse_statistic <- function() {
-  new_statistic("Typical miss (root mse)", "positive")
-}
-
-baseline_statistic <- function() {
-  new_statistic("Baseline")
-}
-
-error_statistic <- function() {
-  new_statistic("Error")
-}
-
-estimate_statistic <- function() {
-  new_statistic("Estimate")
-}
-
-difference_statistic <- function() {
-  new_statistic("Difference", "signed")
-}
-
-lower_statistic <- function() {
-  new_statistic("Lower end", "signed")
-}
-
-upper_statistic <- function() {
-  new_statistic("Upper end", "signed")
 }
