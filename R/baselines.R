@@ -1,47 +1,67 @@
-# The true value of each of a case's metrics for a model with no predictors,
-# which predicts the population's class shares or its mean.
+# The two ends of a metric's scale in a population: the true values of a model
+# with no predictors, and of the best possible model. Each metric's record says
+# which of these formulas are its own.
+
+# A model with no predictors predicts the population's class shares or its mean.
 true_baselines <- function(case) {
-  population <- case$population
   vapply(case$metrics, function(metric) {
-    if (metric$kind == "custom") {
-      custom_baseline(metric, population)
-    } else if (is.null(population$classes)) {
-      y <- response_values(population)
-      numeric_baseline(metric, y - mean(y))
-    } else {
-      class_baseline(metric, unname(class_shares(population)))
-    }
+    baseline <- metric$baseline %||% function(...) NA_real_
+    baseline(case$population, metric)
   }, numeric(1))
 }
 
-class_baseline <- function(metric, shares) {
-  present <- shares[shares > 0]
-  several <- if (length(present) > 1) 1 else NA
-  switch(metric$kind,
-    error = 1 - max(shares),
-    balanced_error = several * (1 - 1 / length(present)),
-    brier = (1 - sum(shares^2)) / 2,
-    log_loss = -sum(present * log(present)),
-    auc = several / 2,
-    calibration_intercept = several * 0,
-    cost = min(shares %*% matrix(metric$costs, length(shares))),
-    NA_real_
-  )
+# Where the best value is not known, the end of the metric's range stands in.
+best_possible <- function(metric, population) {
+  known <- if (!is.null(metric$best)) metric$best(population, metric)
+  end <- if (metric$better == "higher") "highest" else "lowest"
+  known %||% metric$scale[[end]]
 }
 
-numeric_baseline <- function(metric, residuals) {
-  switch(metric$kind,
-    squared_error = mean(residuals^2),
-    absolute_error = mean(abs(residuals)),
-    r_squared = ,
-    calibration_intercept = 0,
-    NA_real_
-  )
+lowest_error <- function(population) {
+  population_kind(population)$bayes_error(population)
+}
+
+if_response_varies <- function(population, value) {
+  varies <- is.null(population$classes) || sum(class_shares(population) > 0) > 1
+  if (varies) value else NA_real_
+}
+
+deviations <- function(population) {
+  y <- response_values(population)
+  y - mean(y)
+}
+
+of_known_cells <- function(population, formula, ...) {
+  if (has_known_masses(population)) {
+    mass <- cell_masses(population)
+    formula(mass[rowSums(mass) > 0, , drop = FALSE], ...)
+  }
+}
+
+# These four take a matrix of probabilities by cell and class, and give the
+# value of a model that knows them.
+least_brier <- function(mass) {
+  (1 - sum(mass^2 / rowSums(mass))) / 2
+}
+
+least_log_loss <- function(mass) {
+  -sum((mass * log(mass / rowSums(mass)))[mass > 0])
+}
+
+least_cost <- function(mass, costs) {
+  -sum(row_maxima(-mass %*% matrix(costs, ncol(mass))))
+}
+
+greatest_auc <- function(mass) {
+  if (ncol(mass) == 2 && all(colSums(mass) > 0)) {
+    mass <- mass[order(mass[, 2] / rowSums(mass)), , drop = FALSE]
+    sum(mass[, 2] * (cumsum(mass[, 1]) - mass[, 1] / 2)) / prod(colSums(mass))
+  }
 }
 
 # A user's metric need not cope with constant predictions, so its failure only
 # leaves the baseline unknown.
-custom_baseline <- function(metric, population) {
+custom_baseline <- function(population, metric) {
   classes <- population$classes
   if (is.null(classes)) {
     y <- response_values(population)

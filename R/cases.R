@@ -65,8 +65,8 @@ choose_reading <- function(population, learner, metrics, call) {
 }
 
 refuse_metric <- function(metric, reading, response, call) {
-  suits <- function(record) is.list(record) && reading %in% record$responses
-  suitable <- setdiff(names(Filter(suits, metric_kinds)), "cost")
+  suits <- function(record) reading %in% record$responses
+  suitable <- names(Filter(suits, named_metric_kinds()))
   raise_error(
     c(
       "The {.arg metric} {.val {metric$label}} measures {metric$responses}, but

@@ -53,7 +53,7 @@ few_groups_caution <- function(units) {
 
 baseline_caution <- function(summary, metrics) {
   better <- vapply(metrics, `[[`, "", "better")
-  kinds <- vapply(metrics, `[[`, "", "kind")
+  is_error <- metric_facts(metrics, "is_zero_one")
   beats <- ifelse(
     better == "lower",
     summary$upper < summary$baseline, summary$lower > summary$baseline
@@ -63,18 +63,18 @@ baseline_caution <- function(summary, metrics) {
     return(NULL)
   }
   titles <- vapply(metrics[fails], `[[`, "", "title")
-  ranks_well <- any(kinds == "auc" & beats %in% TRUE)
+  ranks_well <- any(metric_facts(metrics, "ranks") & beats %in% TRUE)
   paste(
     sprintf(
       "The %s %s not clearly better than the baseline.",
       and_list(titles), if (length(titles) > 1) "are" else "is"
     ),
-    if (ranks_well && "error" %in% kinds[fails]) {
+    if (ranks_well && any(is_error[fails])) {
       "Yet the AUC shows that the model does rank the rows, so judge it by that.
        If one kind of mistake costs more, use metric_cost() for the error rate."
     } else if (ranks_well) {
       "Yet the AUC shows that the model does rank the rows."
-    } else if (identical(kinds, "error")) {
+    } else if (all(is_error)) {
       "The error rate can hide a weak signal, which the AUC would show."
     } else {
       ""

@@ -133,7 +133,7 @@ coverage_fresh_rows <- function(case) {
   }
   fresh <- max(20000, 100 * case$n)
   needs_rows <- draws_independently(population) &&
-    any(kinds_of_metrics(case) == "custom")
+    !is.null(metric_facts(case$metrics, "measure"))
   if (needs_rows || population_points(population) > fresh) fresh else 0
 }
 
@@ -145,7 +145,7 @@ mean_truths <- function(case, reps, run) {
   run$checkpoint <- ignore
   labels <- metric_labels(case)
   request <- curve_request("auto", reps)
-  is_error <- kinds_of_metrics(case) == "error"
+  is_error <- metric_facts(case$metrics, "is_zero_one")
   sets <- split(case$metrics, is_error * seq_along(labels))
   means <- bind_frames(lapply(sets, function(metrics) {
     case$metrics <- metrics

@@ -131,26 +131,17 @@ check_interval_suits <- function(kind, metric, call) {
   }
 }
 
-# Stratified test sets all have the same class shares. Their scores then hide
-# the uncertainty in those shares, which matters to all metrics but these.
-ignores_class_shares <- function(metric) {
-  metric$kind %in% c("auc", "balanced_error", "calibration_slope")
-}
-
-# Whether the corrected t interval would be too narrow on stratified splits. For
-# a mean over rows, the rows' losses restore what the scores hide.
+# Whether the corrected t interval would be too narrow on stratified splits. They
+# all have the same class shares, so their scores hide the uncertainty in those
+# shares. For a mean over rows, the rows' losses restore it.
 strata_hide_spread <- function(metric) {
-  !metric$is_mean && !ignores_class_shares(metric)
-}
-
-is_misclassification <- function(metric) {
-  metric$kind %in% c("error", "cost")
+  !metric$is_mean && !metric$ignores_shares
 }
 
 default_interval <- function(metric, stratify = NULL, comparing = FALSE) {
   if (isTRUE(stratify) && strata_hide_spread(metric)) {
     "bootstrap"
-  } else if (is_misclassification(metric) && !comparing) {
+  } else if (metric$is_misclassification && !comparing) {
     "nested"
   } else {
     "corrected_t"
@@ -160,9 +151,9 @@ default_interval <- function(metric, stratify = NULL, comparing = FALSE) {
 # The defaults that depend on the metric. ?cv_interval has their coverage.
 usual_settings <- function(metric, case) {
   list(
-    splits = if (is_misclassification(metric)) 25 else 100,
-    test_fraction = if (is_misclassification(metric)) 0.1 else 0.2,
-    stratify = ignores_class_shares(metric) &&
+    splits = if (metric$is_misclassification) 25 else 100,
+    test_fraction = if (metric$is_misclassification) 0.1 else 0.2,
+    stratify = metric$ignores_shares &&
       !is.null(case$population$classes)
   )
 }

@@ -99,7 +99,7 @@ t_quantiles <- function(level, freedom) {
 # and on the side of the ideal that their midpoint lies on.
 metric_targets <- function(number, row, case, kind) {
   metric <- case$metrics[[number]]
-  adjusted <- !is_misclassification(metric) && kind != "wald"
+  adjusted <- !metric$is_misclassification && kind != "wald"
   target <- function(role, weights, lowest, highest) {
     list(
       role = role, row = row, metric = number - 1L,

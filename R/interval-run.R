@@ -98,10 +98,10 @@ interval_part <- function(found, case) {
 # `side` is 1 if two learners' midpoint is clearly above the metric's ideal, -1
 # if clearly below, and otherwise 0.
 midpoint_sides <- function(midpoints, case) {
-  kinds <- kinds_of_metrics(case)
-  ideal <- ideal_values[kinds[match(midpoints$metric, metric_labels(case))]]
-  lower <- midpoints$lower - unname(ideal)
-  upper <- midpoints$upper - unname(ideal)
+  ideals <- metric_facts(case$metrics, "ideal")
+  ideal <- ideals[match(midpoints$metric, metric_labels(case))]
+  lower <- midpoints$lower - ideal
+  upper <- midpoints$upper - ideal
   data.frame(
     side = interval_sign(lower, upper),
     side_could_change = sign_could_change(

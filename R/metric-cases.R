@@ -47,7 +47,7 @@ metric_keys <- function(case, ...) {
 # Exact methods, and every short cut that needs losses of 0 or 1, depend on
 # this.
 measures_error_rate <- function(case) {
-  length(case$metrics) == 1 && case$metrics[[1]]$kind == "error"
+  length(case$metrics) == 1 && case$metrics[[1]]$is_zero_one
 }
 
 # A study's `scale`, with a value for each metric; see R/moments.R.

@@ -1,26 +1,57 @@
 #' The record of a kind of metric
 #'
+#' Everything that other code knows of a metric, it reads here.
+#'
 #' @param title String for plots and sentences.
 #' @param responses What it can measure: "classes", "numbers" or both.
 #' @param reads What it reads of a classifier: the "classes" that it names, its
 #'   probabilities ("means"), or "both". Of a regression it reads the numbers.
-#' @param better "lower", "higher", or "nearer" to some ideal value.
+#' @param better "lower", "higher", or "nearer" to the ideal.
+#' @param ideal Number: the best value of a metric that is better "nearer".
 #' @param range Its lowest and highest possible values.
 #' @param power The power of a numeric response's unit that its values are in.
+#' @param by_name Flag: whether a user can ask for it by its name alone.
 #' @param is_mean Flag: whether it is a mean over rows.
+#' @param is_zero_one Flag: whether it is the share of rows misclassified.
+#' @param is_misclassification Flag: whether it is a mean cost of decisions.
+#' @param counts_mistakes Flag: whether a confident mistake loses about 1 and a
+#'   confident success 0, so that one row in n moves it by about 1 / n.
+#' @param pools Flag: whether small test sets bias it, so that their predictions
+#'   are measured together unless the user says otherwise.
+#' @param compares_rows Flag: whether it compares the predictions for different
+#'   rows, which mixing the predictions of several models biases downwards.
+#' @param ranks Flag: whether it depends only on the order of the predictions.
+#' @param needs_every_class Flag: whether it weighs classes equally, so that on
+#'   rows that lack a class it would measure something else.
+#' @param has_event Flag: whether the second of two classes is its event.
+#' @param takes_logits Flag: whether it reads probabilities by their logits.
+#' @param ignores_shares Flag: whether it stays the same when only the classes'
+#'   shares change.
+#' @param baseline `NULL`, or a function of a population and the bound record:
+#'   the true value of a model with no predictors.
+#' @param best `NULL`, or a function of the same: the true value of the best
+#'   possible model, or `NULL` where that is not known.
 #' @param bind Function of the record, the settings and a case. It returns the
 #'   record with whatever depends on them filled in.
 #' @noRd
 new_metric_kind <- function(title, responses, reads = "means", better = "lower",
-                            range = c(0, Inf), power = 0, is_mean = TRUE,
+                            ideal = NA_real_, range = c(0, Inf), power = 0,
+                            by_name = TRUE, is_mean = TRUE, is_zero_one = FALSE,
+                            is_misclassification = FALSE,
+                            counts_mistakes = FALSE, pools = FALSE,
+                            compares_rows = FALSE, ranks = FALSE,
+                            needs_every_class = FALSE, has_event = FALSE,
+                            takes_logits = FALSE, ignores_shares = FALSE,
+                            baseline = NULL, best = NULL,
                             bind = function(record, ...) record) {
   as.list(environment())
 }
 
-calibration_kind <- function(title, power) {
+calibration_kind <- function(title, ...) {
   new_metric_kind(
     title, c("classes", "numbers"),
-    better = "nearer", range = c(-Inf, Inf), power = power, is_mean = FALSE,
+    better = "nearer", range = c(-Inf, Inf), is_mean = FALSE, pools = TRUE,
+    has_event = TRUE, takes_logits = TRUE, ...,
     bind = function(record, settings, case, call) {
       check_two_classes(record$label, case$population, call)
       record
@@ -29,27 +60,78 @@ calibration_kind <- function(title, power) {
 }
 
 metric_kinds <- list(
-  error = new_metric_kind("error rate", "classes", "classes", range = c(0, 1)),
+  error = new_metric_kind(
+    "error rate", "classes", "classes",
+    range = c(0, 1), is_zero_one = TRUE, is_misclassification = TRUE,
+    counts_mistakes = TRUE,
+    baseline = function(population, ...) 1 - max(class_shares(population)),
+    best = function(population, ...) lowest_error(population)
+  ),
   balanced_error = new_metric_kind(
     "balanced error", "classes", "classes",
-    range = c(0, 1), is_mean = FALSE
+    range = c(0, 1), is_mean = FALSE, pools = TRUE, needs_every_class = TRUE,
+    ignores_shares = TRUE,
+    baseline = function(population, ...) {
+      if_response_varies(population, 1 - 1 / sum(class_shares(population) > 0))
+    }
   ),
-  brier = new_metric_kind("Brier score", "classes", range = c(0, 1)),
-  log_loss = new_metric_kind("log loss", "classes"),
+  brier = new_metric_kind(
+    "Brier score", "classes",
+    range = c(0, 1), counts_mistakes = TRUE,
+    baseline = function(population, ...) {
+      least_brier(rbind(class_shares(population)))
+    },
+    best = function(population, ...) of_known_cells(population, least_brier)
+  ),
+  log_loss = new_metric_kind(
+    "log loss", "classes",
+    baseline = function(population, ...) {
+      least_log_loss(rbind(class_shares(population)))
+    },
+    best = function(population, ...) of_known_cells(population, least_log_loss)
+  ),
   auc = new_metric_kind(
     "AUC", "classes",
-    better = "higher", range = c(0, 1), is_mean = FALSE
+    better = "higher", range = c(0, 1), is_mean = FALSE, compares_rows = TRUE,
+    ranks = TRUE, needs_every_class = TRUE, has_event = TRUE,
+    ignores_shares = TRUE,
+    baseline = function(population, ...) if_response_varies(population, 0.5),
+    best = function(population, ...) of_known_cells(population, greatest_auc)
   ),
-  calibration_slope = calibration_kind("calibration slope", 0),
-  calibration_intercept = calibration_kind("calibration intercept", 1),
-  squared_error = new_metric_kind("squared error", "numbers", power = 2),
-  absolute_error = new_metric_kind("absolute error", "numbers", power = 1),
+  calibration_slope = calibration_kind(
+    "calibration slope",
+    ideal = 1, compares_rows = TRUE, ignores_shares = TRUE
+  ),
+  calibration_intercept = calibration_kind(
+    "calibration intercept",
+    ideal = 0, power = 1,
+    baseline = function(population, ...) if_response_varies(population, 0)
+  ),
+  squared_error = new_metric_kind(
+    "squared error", "numbers",
+    power = 2,
+    baseline = function(population, ...) mean(deviations(population)^2),
+    best = function(population, ...) lowest_error(population)
+  ),
+  absolute_error = new_metric_kind(
+    "absolute error", "numbers",
+    power = 1,
+    baseline = function(population, ...) mean(abs(deviations(population)))
+  ),
   r_squared = new_metric_kind(
     "R squared", "numbers",
-    better = "higher", range = c(-Inf, 1), is_mean = FALSE
+    better = "higher", range = c(-Inf, 1), is_mean = FALSE, pools = TRUE,
+    baseline = function(...) 0
   ),
   cost = new_metric_kind(
     "cost", "classes",
+    by_name = FALSE, is_misclassification = TRUE,
+    baseline = function(population, metric) {
+      least_cost(rbind(class_shares(population)), metric$costs)
+    },
+    best = function(population, metric) {
+      of_known_cells(population, least_cost, metric$costs)
+    },
     bind = function(...) bind_costs(...)
   ),
   custom = function(settings) {
@@ -61,13 +143,21 @@ metric_kinds <- list(
         numeric = "numbers"
       ),
       reads = if (settings$type == "class") "classes" else "means",
-      better = settings$better, range = c(-Inf, Inf), is_mean = FALSE
+      better = settings$better, range = c(-Inf, Inf), by_name = FALSE,
+      is_mean = FALSE, pools = isTRUE(settings$pool), baseline = custom_baseline
     )
   }
 )
 
-# For the metrics that are better "nearer".
-ideal_values <- c(calibration_slope = 1, calibration_intercept = 0)
+# The records of the metrics that a name alone asks for.
+named_metric_kinds <- function() {
+  Filter(function(record) is.list(record) && record$by_name, metric_kinds)
+}
+
+# One field of each of these records, such as a case's `metrics`.
+metric_facts <- function(metrics, field) {
+  unlist(lapply(unname(metrics), `[[`, field))
+}
 
 metric_record <- function(metric) {
   record <- metric_kinds[[metric$kind]]
@@ -145,8 +235,7 @@ scale_table <- function(case) {
 
 # The class that is the event, for a case with a metric that has one.
 event_detail <- function(case, keys) {
-  kinds <- vapply(case$metrics, `[[`, character(1), "kind")
-  has_event <- any(kinds == "auc" | startsWith(kinds, "calibration"))
+  has_event <- any(metric_facts(case$metrics, "has_event"))
   if (has_event && length(case$population$classes) == 2) {
     population <- case$population
     cbind(

@@ -144,7 +144,7 @@ relative_gap <- function(metric, made, real, study) {
   higher <- metric$better == "higher"
   best <- metric$range[[1 + higher]]
   best <- if (is.finite(best)) best else 0
-  if (metric$kind %in% c("error", "brier")) {
+  if (metric$counts_mistakes) {
     real <- max(real, one_row(study) / 2)
   }
   gap <- (made - real) / (abs(made - best) + abs(real - best) + one_row(study))

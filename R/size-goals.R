@@ -64,7 +64,7 @@ acceptable_values <- function(metric, target, call) {
   if (metric$better != "nearer") {
     return(if (metric$better == "lower") c(-Inf, target) else c(target, Inf))
   }
-  ideal <- ideal_values[[metric$kind]]
+  ideal <- metric$ideal
   if (target == ideal) {
     raise_error(
       c(
@@ -76,35 +76,6 @@ acceptable_values <- function(metric, target, call) {
     )
   }
   ideal + c(-1, 1) * abs(target - ideal)
-}
-
-# The value of a model that knows each cell's class probabilities, where those
-# are known, and otherwise the end of the metric's range.
-best_possible <- function(metric, population) {
-  end <- metric$scale[[if (metric$better == "higher") "highest" else "lowest"]]
-  if (metric$kind %in% c("error", "squared_error")) {
-    known <- population_kind(population)$bayes_error(population)
-    return(known %||% end)
-  }
-  if (!has_known_masses(population)) {
-    return(end)
-  }
-  mass <- cell_masses(population)
-  mass <- mass[rowSums(mass) > 0, , drop = FALSE]
-  chance <- mass / rowSums(mass)
-  two_classes <- ncol(mass) == 2 && all(colSums(mass) > 0)
-  switch(metric$kind,
-    brier = (1 - sum(mass * chance)) / 2,
-    log_loss = -sum((mass * log(chance))[mass > 0]),
-    cost = -sum(row_maxima(-mass %*% matrix(metric$costs, ncol(mass)))),
-    auc = if (two_classes) best_auc(mass) else end,
-    end
-  )
-}
-
-best_auc <- function(mass) {
-  mass <- mass[order(mass[, 2] / rowSums(mass)), , drop = FALSE]
-  sum(mass[, 2] * (cumsum(mass[, 1]) - mass[, 1] / 2)) / prod(colSums(mass))
 }
 
 # A mean that leaves out many undefined values says little about the size.

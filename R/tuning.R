@@ -62,7 +62,7 @@ connect_tuned <- function(learner, job, log, call) {
   metrics <- c(learner$tuning$metrics, reported)
   learner$tuning <- c(engine_estimators(list(learner$tuning$plan)), list(
     metrics = connect_metrics(metrics, job, log, call),
-    ideal = unname(ideal_values[metrics[[1]]$kind]),
+    ideal = metrics[[1]]$ideal,
     keeps_predictions = tuning_kinds[["corrected"]] %in% kinds
   ))
   # Only the outermost tuning is reported.
