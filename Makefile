@@ -26,7 +26,7 @@ LATEST ?= $(CVMOMENTS_CACHE)/conda-r-4.5
 .NOTPARALLEL:
 .PHONY: help setup install demo run test test-all docs format lint lint-r \
   lint-format lint-tidy lint-warnings lint-docs tarball check check-minimal \
-  check-install check-latest sanitize bench results release-1-pins clean
+  check-install check-latest sanitize bench results clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
@@ -113,11 +113,6 @@ bench: install ## Measure speed against other packages; PARTS picks some
 results: install ## Recompute the papers' stored tables, or those of JOBS; needs CVMOMENTS_DATA
 	@$(SETUP) suggests
 	Rscript tools/results.R $(JOBS)
-
-release-1-pins: ## Record the fixtures of release 1 again, from its commit
-	@$(SETUP) imports suggests overlay
-	sh tools/record-release-1.sh release-1
-	$(WITH_OVERLAY) sh tools/record-release-1.sh release-1-adapters
 
 clean: ## Remove build/
 	rm -rf build

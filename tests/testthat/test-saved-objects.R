@@ -1,58 +1,80 @@
-for (version in seq_len(format_version - 1)) {
-  saved <- read_fixture(paste0("format-", version))
+saved <- read_fixture("format-1")
 
-  test_that(paste("populations of format", version, "print and give samples"), {
-    samples <- lapply(saved$populations, sample_rows, 5, seed = 1)
-    expect_identical(samples, saved$expected$samples)
-    for (population in saved$populations) {
-      expect_output(print(population), population$label, fixed = TRUE)
-    }
-  })
+test_that("populations of release 1 print and give samples", {
+  rows <- iris[seq(1, 150, 5), ]
+  rows$Size <- ifelse(rows$Sepal.Length > 5.5, "large", "small")
+  formula <- Species ~ log(Petal.Length) + Petal.Width + Size
+  prob <- 0.1 + 0.7 * diag(3)[rows$Species, ]
+  twins <- list(
+    table = pop_table(Titanic), benchmark = pop_benchmark(2, 3, "medium"),
+    data = pop_data(formula, rows),
+    plasmode = pop_plasmode(formula, rows, prob)
+  )
+  expect_identical(
+    lapply(saved$populations, sample_rows, 20, seed = 1),
+    lapply(twins, sample_rows, 20, seed = 1)
+  )
+  for (population in saved$populations) {
+    expect_output(print(population), population$label, fixed = TRUE)
+  }
+})
 
-  test_that(paste("learners of format", version, "print and learn"), {
-    for (learner in saved$learners) {
-      expect_output(print(learner), learner$label, fixed = TRUE)
-    }
-    run <- function(learners) {
-      learning_curve(saved$populations, learners, 9, reps = 5, seed = 1)
-    }
-    expect_true(all(run(saved$learners)$mean_ge > 0))
-    expect_identical(run(saved$learners[[4]]), run(learner_knn(3)))
-  })
+test_that("learners of release 1 print and learn", {
+  for (learner in saved$learners) {
+    expect_output(print(learner), learner$label, fixed = TRUE)
+  }
+  run <- function(learners) {
+    learning_curve(saved$populations, learners, 9, reps = 5, seed = 1)
+  }
+  expect_true(all(run(saved$learners)$mean_ge > 0))
+  expect_identical(run(saved$learners[[4]]), run(learner_knn(3)))
+})
 
-  test_that(paste("models of format", version, "print, plot and predict"), {
-    found <- lapply(saved$models, predict, saved$newdata, "prob")
-    expect_equal(found, saved$expected$probabilities)
-    for (model in saved$models) {
-      expect_gt(mean(predict(model, saved$newdata) == iris$Species), 0.9)
-      expect_output(print(model), "setosa")
-      expect_draws(model)
-    }
-  })
+test_that("models of release 1 print, plot and predict", {
+  found <- lapply(saved$models, predict, saved$newdata, "prob")
+  expect_equal(found, saved$expected$probabilities)
+  for (model in saved$models) {
+    expect_gt(mean(predict(model, saved$newdata) == iris$Species), 0.9)
+    expect_output(print(model), "setosa")
+    expect_draws(model)
+  }
+})
 
-  test_that(paste("results of format", version, "print, tidy and plot"), {
-    expect_identical(lapply(saved$results, tidy), saved$expected$tidied)
-    expect_identical(
-      as.data.frame(replicates(saved$results$cv_moments)),
-      saved$expected$replicates
-    )
-    for (result in saved$results) {
-      expect_output(print(result), "naive_bayes")
-      expect_draws(result)
-    }
-    expect_output(print(saved$results$recommendation), "root\\smse")
-  })
-}
+test_that("results of release 1 print, tidy and plot", {
+  for (verb in names(saved$results)) {
+    tidied <- tidy(saved$results[[verb]])
+    expect_keeps(tidied, saved$expected$tidied[[verb]], verb)
+  }
+  kept <- replicates(saved$results$cv_moments)
+  expect_keeps(kept, saved$expected$replicates, "replicates")
+  for (result in saved$results) {
+    expect_output(print(result), "naive_bayes")
+    expect_draws(result)
+  }
+  expect_output(print(saved$results$recommendation), "root\\smse")
+})
 
-for (package in c("parsnip", "mlr3")) {
-  test_that(paste(package, "learners saved by release 1 give their errors"), {
+adapter_twins <- alist(
+  parsnip = list(
+    learner_parsnip(parsnip::logistic_reg()),
+    learner_parsnip(parsnip::decision_tree(min_n = 9))
+  ),
+  mlr3 = list(learner_mlr3(mlr3::lrn("classif.rpart", minsplit = 9)))
+)
+
+for (package in names(adapter_twins)) {
+  test_that(paste(package, "learners saved by release 1 equal new ones"), {
     skip_if_not_installed(package)
     skip_if_not_installed("rpart")
     saved <- read_fixture("release-1-adapters")[[package]]
     learners <- unserialize(saved$learners)
     expect_output(print(learners[[1]]), "Written in R")
-    found <- cv_error(Species ~ ., saved$data, learners, 4, seed = 1)
-    expect_as_released(readable_tables(found), saved$expected, package)
+    predictions <- function(learners) {
+      errors <- cv_error(Species ~ ., saved$data, learners, 4, seed = 1)
+      tidy(errors, "predictions")
+    }
+    twins <- eval(adapter_twins[[package]])
+    expect_identical(predictions(learners), predictions(twins))
   })
 }
 

@@ -24,14 +24,18 @@ disagreeing <- function(again, stored, keys) {
   }, statistics)
 }
 
+# A setting or a study whose samples the stored tables never saw.
+reseeded <- function(setting) {
+  setting$seed <- -setting$seed
+  setting
+}
+
 fold_keys <- c("attributes", "values", "learner", "dependence", "n", "folds")
 fold_statistics <- c(folds$compared, "cov_fold_ge")
 
-# Reruns a setting on samples that the stored table never saw.
 rerun_setting <- function(..., statistics = fold_statistics, reps = 2000,
                           method = "auto") {
-  setting <- merge(data.frame(...), folds$grid)
-  setting$seed <- -setting$seed
+  setting <- reseeded(merge(data.frame(...), folds$grid))
   moments <- folds$run_setting(
     setting, statistics,
     reps = reps, method = method
@@ -40,16 +44,9 @@ rerun_setting <- function(..., statistics = fold_statistics, reps = 2000,
 }
 
 expect_stored <- function(again, table, keys) {
-  stored <- report$stored(table)
-  rows <- stored[match_rows(again, stored, keys), names(again)]
-  errors <- startsWith(names(again), "se_")
-  testthat::expect_equal(
-    again[!errors], rows[!errors],
-    tolerance = 1e-5, ignore_attr = TRUE
-  )
-  testthat::expect_equal(
-    again[errors], rows[errors],
-    tolerance = 0.01, ignore_attr = TRUE
+  testthat::expect_identical(
+    disagreeing(again, report$stored(table), keys), character(),
+    label = paste("Stale columns of", table, "for", again[[1]][[1]])
   )
 }
 
@@ -62,16 +59,41 @@ load_study_or_skip <- function(name) {
     soybean = ,
     vehicle = testthat::skip_if_not_installed("mlbench")
   )
-  holdout$load_study(name)
+  reseeded(holdout$load_study(name))
 }
 
+holdout_keys <- c("population", "learner", "n", "test_fraction", "trained")
+
 expect_stored_holdout <- function(again, table) {
-  keys <- c("population", "learner", "n", "test_fraction", "trained")
-  stored <- report$stored(paste0("holdout-", table))
-  testthat::expect_identical(
-    disagreeing(again, stored, intersect(keys, names(again))), character(),
-    label = paste("Stale columns of", table, "for", again$population[[1]])
+  expect_stored(
+    again, paste0("holdout-", table), intersect(holdout_keys, names(again))
   )
+}
+
+# The mean of each statistic over fixed samples. Its standard error is that of
+# the difference from a mean over `others` more samples.
+over_samples <- function(rows, statistics, others = Inf) {
+  keys <- intersect(holdout_keys, names(rows))
+  do.call(rbind, lapply(split(rows, rows[keys], drop = TRUE), function(part) {
+    values <- part[statistics]
+    shares <- 1 / colSums(!is.na(values)) + 1 / others
+    errors <- sqrt(shares) * vapply(values, sd, numeric(1), na.rm = TRUE)
+    data.frame(
+      part[1, keys], t(colMeans(values, na.rm = TRUE)),
+      t(setNames(errors, paste0("se_", statistics)))
+    )
+  }))
+}
+
+# The stored table is of one sample, and its errors leave out how samples vary.
+# Its correlations are too far from normal to judge by one sample, so they are
+# compared in the table of many samples.
+expect_stored_fixed <- function(study) {
+  samples <- do.call(rbind, lapply(1:30, function(sample) {
+    holdout$run_fixed(study, seed = 1000 * study$seed - sample)
+  }))
+  statistics <- c("mean_he", "var_he", "mean_ge", "var_ge", "mse")
+  expect_stored_holdout(over_samples(samples, statistics, others = 1), "fixed")
 }
 
 test_that("the stored grid is whole, with a seed for each setting", {
@@ -151,30 +173,31 @@ test_that("the stored differences are those of the stored moments", {
   expect_lt(median(gaps$se_var_ce / unpaired, na.rm = TRUE), 0.9)
 })
 
-test_that("a setting's own seed gives its stored rows and differences", {
+test_that("a setting of another size comes out as stored", {
   setting <- merge(folds$size_grid, data.frame(
     attributes = 5, learner = "naive_bayes", dependence = "low", n = 40
   ))
-  again <- folds$run_size(setting[names(folds$size_grid)])
-  expect_stored(again$sizes, "fold-sizes", c("seed", "folds"))
+  again <- folds$run_size(reseeded(setting[names(folds$size_grid)]))
+  expect_stored(again$sizes, "fold-sizes", fold_keys)
   expect_stored(
-    again$`size-differences`, "fold-size-differences",
+    reseeded(again$`size-differences`), "fold-size-differences",
     c("seed", "folds", "reference")
   )
 })
 
-test_that("a planned setting of the grid gives its stored rows", {
+test_that("a planned setting of the grid comes out as stored", {
   skip_unless_full()
   curve <- subset(
     folds$grid, family == "random_tree" & dependence == "medium" & n == 100
   )
   plan <- folds$plan_curve(curve)[1, ]
   again <- folds$run_simulated(
-    folds$grid[plan$seed, ], plan$precision, plan$formula_reps
+    reseeded(folds$grid[plan$seed, ]), plan$precision, plan$formula_reps
   )
-  expect_stored(again$moments, "fold-moments", c("seed", "folds"))
+  expect_stored(again$moments, "fold-moments", fold_keys)
   expect_stored(
-    again$differences, "fold-differences", c("seed", "folds", "reference")
+    reseeded(again$differences), "fold-differences",
+    c("seed", "folds", "reference")
   )
 })
 
@@ -192,10 +215,10 @@ test_that("the largest table of the grid comes out as stored", {
 })
 
 test_that("a slice of the holdout tables comes out as stored", {
-  study <- holdout$load_study("rand")
+  study <- load_study_or_skip("rand")
   again <- holdout$run_fresh(study, reps = 500)$fresh
   expect_stored_holdout(again, "fresh")
-  expect_stored_holdout(holdout$run_fixed(study), "fixed")
+  expect_stored_fixed(study)
 
   again$population <- "chess"
   keys <- c("population", "learner", "test_fraction")
@@ -207,18 +230,25 @@ for (name in c("chess", "hypothyroid")) {
   test_that(paste("the tables for", name, "come out as stored"), {
     skip_unless_full()
     study <- load_study_or_skip(name)
-    for (table in c("curves", "accuracy", "fixed")) {
+    for (table in c("curves", "accuracy")) {
       expect_stored_holdout(holdout$holdout_runs[[table]](study), table)
     }
+    expect_stored_fixed(study)
     keys <- c("population", "learner", "test_fraction")
     again <- holdout$run_fresh(study)
     expect_stored_holdout(again$fresh, "fresh")
-    expect_stored(
-      again$differences, "holdout-differences", c(keys, "statistic")
+
+    with_se <- function(gaps) transform(gaps, se_estimate = gaps$std_error)
+    gaps <- with_se(report$stored("holdout-differences"))
+    expect_identical(
+      disagreeing(with_se(again$differences), gaps, c(keys, "statistic")),
+      character()
     )
-    expect_stored(
-      holdout$run_samples(study, 1:2), "holdout-samples", c(keys, "sample")
-    )
+
+    means <- function(rows) over_samples(rows, c("mean_ge", "cor_he_ge"))
+    stored <- means(report$stored("holdout-samples"))
+    again <- means(holdout$run_samples(study, 1:20))
+    expect_identical(disagreeing(again, stored, keys), character())
   })
 }
 
@@ -261,7 +291,7 @@ test_that("the audit's misses on real data come out as stored", {
   case <- merge(
     data.frame(data = "Diamonds", n = 150, learner = "cart"), audit$cases
   )
-  expect_stored(audit$run_case(case), "audit-misses", keys)
+  expect_stored(audit$run_case(reseeded(case)), "audit-misses", keys)
   expect_setequal(report$stored("audit-misses")$seed, audit$cases$seed)
 })
 
