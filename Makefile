@@ -21,12 +21,14 @@ SETUP = Rscript tools/setup.R
 WITH_OVERLAY = R_LIBS="$(CVMOMENTS_OVERLAY):$$R_LIBS"
 C_FILES = $(shell find src -name '*.[ch]')
 TARBALL = $(BUILD)/cvmoments_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
+# MANUAL=no leaves out the PDF manual, which needs TeX.
+NO_MANUAL = $(if $(filter no,$(MANUAL)),--no-manual)
 LATEST ?= $(CVMOMENTS_CACHE)/conda-r-4.5
 
 .NOTPARALLEL:
 .PHONY: help setup install demo run test test-all docs format lint lint-r \
   lint-format lint-tidy lint-warnings lint-docs tarball check check-minimal \
-  check-install check-latest sanitize bench results clean
+  check-install check-latest sanitize release-checks bench results clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
@@ -43,11 +45,11 @@ demo: install ## Run an audit and both papers' experiments, and save their plots
 	Rscript tools/demo.R
 
 run: install ## Run the R file SCRIPT with the package installed
-	Rscript "$(SCRIPT)"
+	$(WITH_OVERLAY) Rscript "$(SCRIPT)"
 
-test: install ## Run the tests; those that need a large package skip if it is absent
+test: install ## Run the tests, or those that match TOPICS; some skip without a large package
 	@$(SETUP) $(if $(filter true,$(CVMOMENTS_ALL_PACKAGES)),suggests overlay,tests)
-	Rscript tools/test.R
+	Rscript tools/test.R $(if $(TOPICS),--only "$(TOPICS)")
 
 test-all: ## Install every suggested package, and run the long tests too
 	@CVMOMENTS_ALL_PACKAGES=true CVMOMENTS_FULL_TESTS=true $(MAKE) test
@@ -84,12 +86,12 @@ lint-docs:
 	sh tools/lint-docs.sh
 
 tarball: ## Build the source package
-	@$(SETUP) imports suggests vignettes
-	sh tools/tarball.sh "$(BUILD)"
+	@$(SETUP) imports suggests vignettes $(if $(NO_MANUAL),,manual)
+	sh tools/tarball.sh "$(BUILD)" $(NO_MANUAL)
 
 check: tarball ## R CMD check --as-cran
 	@$(SETUP) overlay check
-	$(WITH_OVERLAY) Rscript tools/check.R "$(TARBALL)" full $(CHECK_FLAGS)
+	$(WITH_OVERLAY) Rscript tools/check.R "$(TARBALL)" full $(NO_MANUAL) $(CHECK_FLAGS)
 
 check-minimal: tarball ## The same, without suggested packages or OpenMP
 	@$(SETUP) check
@@ -102,9 +104,11 @@ check-install: tarball ## Install as users do, and run the README's example
 check-latest: ## R CMD check --as-cran on R 4.5; needs micromamba
 	sh tools/check-latest.sh "$(LATEST)"
 
-sanitize: ## Run the quick tests under the address, leak and undefined-behaviour sanitizers
+sanitize: ## Run the quick tests, or those that match TOPICS, under GCC's sanitizers
 	@$(SETUP) imports suggests
-	sh tools/sanitize.sh
+	sh tools/sanitize.sh "$(TOPICS)"
+
+release-checks: check check-minimal check-install sanitize ## Run what .ci/run leaves for a release
 
 bench: install ## Measure speed against other packages; PARTS picks some
 	@$(SETUP) suggests

@@ -1,32 +1,33 @@
 # The steps of .ci/run, and what each must wait for. The longest come first.
+# What is checked only before a release is in `make release-checks`.
 
-FAULTS = ../shared/faults.R
+FAULTS = $(wildcard $(patsubst %,../shared/faults/%.R,models defaults))
+FAULT_STEPS = $(FAULTS:../shared/faults/%.R=faults-%)
 
-STEPS = tools install overlay tarball test check-minimal sanitize lint-r check \
-  lint-tidy check-install $(if $(wildcard $(FAULTS)),faults) lint-warnings \
-  lint-docs lint-format
+STEPS = tools overlay install test tarball check sanitize lint-r $(FAULT_STEPS) \
+  lint-tidy lint-warnings lint-docs lint-format
 
 .PHONY: all $(STEPS)
 all: $(STEPS)
 
 $(STEPS):
-	@.ci/step $@ $(or $(ARGUMENTS_$@),$@)
+	@.ci/step $@ $(or $(ARGUMENTS),$@)
 
 # Everything from apt is installed at once, as apt allows one user at a time.
-ARGUMENTS_tools = setup NEEDS="imports suggests docs lintr remotes ccache \
+tools: private ARGUMENTS = setup NEEDS="imports suggests docs lintr ccache \
   vignettes clang-format clang-tidy check"
-ARGUMENTS_overlay = setup NEEDS=overlay
-ARGUMENTS_faults = run SCRIPT=$(FAULTS)
+overlay: private ARGUMENTS = setup NEEDS=overlay
+$(FAULT_STEPS): private ARGUMENTS = run SCRIPT=$(@:faults-%=../shared/faults/%.R)
 
-# The test and tarball steps run the tests and vignettes with every suggested
-# package, and check-minimal runs them without.
-ARGUMENTS_check = --old-file=tarball check CHECK_FLAGS="--no-tests --no-vignettes"
-ARGUMENTS_check-minimal = --old-file=tarball check-minimal
-ARGUMENTS_check-install = --old-file=tarball check-install
+# The test step has run the tests, and the tarball step the vignettes.
+tarball: private ARGUMENTS = tarball MANUAL=no
+check: private ARGUMENTS = --old-file=tarball check MANUAL=no \
+  CHECK_FLAGS="--no-tests --no-vignettes"
+
+# These give C bad input, interrupt it, and run each kind of part once.
+sanitize: private ARGUMENTS = sanitize TOPICS="entries|engine|saved-parts"
 
 $(filter-out tools,$(STEPS)): tools
-tarball test lint-r faults: install
-test check: overlay
-check check-minimal check-install: tarball
-# This one can use both cores, so it is kept for the end.
-lint-tidy: tarball
+tarball test lint-r $(FAULT_STEPS): install
+test check $(FAULT_STEPS): overlay
+check: tarball

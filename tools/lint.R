@@ -26,12 +26,25 @@ is_interpolated <- function(lint) {
   grepl(unused, lint$message) && any(grepl(use, in_strings, perl = TRUE))
 }
 
-lint_file <- function(file) {
-  Filter(Negate(is_interpolated), unclass(lintr::lint(file)))
+# Measuring complexity takes half of lintr's time. Code with no loop and at most
+# three branches is far below the limit, so it is not measured.
+if_branching <- function(linter) {
+  lintr::Linter(name = "cyclocomp_linter", function(source_expression) {
+    tokens <- source_expression$parsed_content$text
+    loops <- sum(tokens %in% c("for", "while", "repeat"))
+    branches <- sum(tokens %in% c("if", "&&", "||", "return"))
+    if (loops > 0 || branches > 3) linter(source_expression) else list()
+  })
 }
 
-# Printing a lint needs lintr in this process too.
-invisible(loadNamespace("lintr"))
+linters <- eval(str2lang(read.dcf(".lintr", "linters")), asNamespace("lintr"))
+linters$cyclocomp_linter <- if_branching(lintr::cyclocomp_linter())
+
+lint_file <- function(file) {
+  lints <- lintr::lint(file, linters = linters)
+  Filter(Negate(is_interpolated), unclass(lints))
+}
+
 cores <- if (.Platform$OS.type == "unix") 2 else 1
 lints <- parallel::mclapply(files, lint_file, mc.cores = cores)
 failed <- !vapply(lints, is.list, logical(1))

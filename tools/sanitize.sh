@@ -1,6 +1,7 @@
 #!/bin/sh
-# Runs the quick tests on a build with GCC's sanitizers. Reports go to files, so
-# that those of worker processes count too.
+# Runs the quick tests on a build with GCC's address, leak and undefined-behaviour
+# sanitizers: those whose topic matches $1, or else all that bear on C. Reports
+# go to files, so that those of worker processes count too.
 set -eu
 
 export BUILD="${BUILD:-$PWD/build}/sanitize"
@@ -26,13 +27,14 @@ about_r='plot|print|format$|describe|labels|benchmark-data|adapters|globals'
 about_r="$about_r|^encode-|result|recommend|differences|rare-events|simulation"
 about_r="$about_r|sample-size|pop-like|cv-audit|futures"
 about_r="$about_r|learner-(model|parsnip|mlr3|workflow)"
+if [ -n "${1:-}" ]; then set -- --only "$1"; else set -- --except "$about_r"; fi
 status=0
 env R_LIBS="$BUILD/library:${R_LIBS:-}" CVMOMENTS_FULL_TESTS=false \
   CVMOMENTS_ALL_PACKAGES=false CVMOMENTS_OVERLAY= R_ENABLE_JIT=0 \
   ASAN_OPTIONS="$common:$quick:exitcode=0:detect_leaks=1:allocator_may_return_null=1" \
   UBSAN_OPTIONS="$common:print_stacktrace=1" \
   LD_PRELOAD="$(gcc -print-file-name=libasan.so)" \
-  Rscript tools/test.R --except "$about_r" || status=$?
+  Rscript tools/test.R "$@" || status=$?
 
 # A leak is the package's if the package called the allocator: frame 1.
 find "$reports" -type f -exec awk -v RS= '

@@ -39,8 +39,9 @@ groups <- list(
   vignettes = list(programs = list(pandoc = "pandoc", pngquant = "pngquant")),
   `clang-format` = list(programs = list(`clang-format` = "clang-format")),
   `clang-tidy` = list(programs = list(`clang-tidy` = "clang-tidy")),
-  check = list(programs = list(
-    qpdf = "qpdf", tidy = "tidy", texi2dvi = "texinfo",
+  check = list(programs = list(qpdf = "qpdf")),
+  manual = list(programs = list(
+    tidy = "tidy", texi2dvi = "texinfo",
     pdflatex = c("texlive-latex-recommended", "texlive-fonts-recommended")
   ))
 )

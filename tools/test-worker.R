@@ -31,7 +31,9 @@ run_topic <- function(topic) {
     filter = paste0("^", topic, "$"), reporter = reporter,
     package = "cvmoments", load_package = "installed", stop_on_failure = FALSE
   ))
-  list(rows = unique(reporter$rows), seconds = time[["elapsed"]])
+  # Processor time, unlike the clock's, is the same on a busy machine.
+  used <- time[names(time) != "elapsed"]
+  list(rows = unique(reporter$rows), seconds = sum(used, na.rm = TRUE))
 }
 
 for (topic in arguments[-1]) {

@@ -19,6 +19,7 @@ choose_topics <- function(arguments) {
   grep(arguments[[2]], topics, value = TRUE, invert = option == "--except")
 }
 
+# R collects garbage far less often if it starts with a large heap.
 start_worker <- function(folder, topics, libraries) {
   processx::process$new(
     file.path(R.home("bin"), "Rscript"),
@@ -27,6 +28,7 @@ start_worker <- function(folder, topics, libraries) {
     env = c(
       "current",
       NOT_CRAN = "true", OMP_WAIT_POLICY = "passive",
+      R_NSIZE = "4M", R_VSIZE = "256M",
       R_LIBS = paste(libraries, collapse = .Platform$path.sep)
     )
   )
@@ -87,7 +89,7 @@ add_overlay_run <- function(results, overlay) {
 report_times <- function(results) {
   times <- unique(results[c("file", "seconds")])
   slowest <- head(times[order(-times$seconds), ], 10)
-  cat(sprintf("\nThe slowest files, of %.0f s in all:\n", sum(times$seconds)))
+  cat(sprintf("\nThe slowest files, of %.0f s of processor time:\n", sum(times$seconds)))
   cat(sprintf("%6.1f s  %s\n", slowest$seconds, slowest$file), sep = "")
 }
 
