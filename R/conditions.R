@@ -16,25 +16,22 @@ raise_warning <- function(message, kind, .envir = parent.frame()) {
   )
 }
 
-# Gives a class to the plain errors that C raises. R checks what users pass, so
-# C objects only to an object whose insides were altered, or to a lack of
-# memory.
+# Puts C's errors in the user's terms. R checks what users pass, so C objects
+# only to an object whose insides were altered, or to a lack of memory.
 with_c_errors <- function(expr, call) {
-  withCallingHandlers(expr, simpleError = function(error) {
-    text <- conditionMessage(error)
-    if (startsWith(text, "the field `")) {
-      raise_altered(text, call)
-    }
-    if (startsWith(text, "cannot allocate")) {
+  withCallingHandlers(
+    expr,
+    cvmoments_c_field = function(error) raise_altered(error$message, call),
+    cvmoments_c_memory = function(error) {
       raise_error(
         c(
-          "Not enough memory: {text}.",
+          "Not enough memory: {error$message}.",
           i = "Use fewer rows, cells or {.arg threads}."
         ),
         "limit", call
       )
     }
-  })
+  )
 }
 
 # Refuses an object whose insides were altered.

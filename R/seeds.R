@@ -11,6 +11,8 @@ set_portable_seed <- function(seed) {
   set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
 }
 
+# withr::with_preserve_seed() would not restore the generator's kind in a
+# session that has drawn nothing yet.
 with_random_state_kept <- function(expr) {
   global <- globalenv()
   state <- global$.Random.seed

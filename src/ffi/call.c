@@ -4,6 +4,7 @@
 
 #include <R_ext/Utils.h>
 #include <setjmp.h>
+#include <stdio.h>
 
 #define MAX_THREADS 1024
 
@@ -14,7 +15,9 @@ typedef struct {
 } Frame;
 
 static void out_of_memory(double bytes) {
-  Rf_error("cannot allocate %.0f MB of working memory", bytes / 1e6);
+  char message[128];
+  (void)snprintf(message, sizeof message, "cannot allocate %.0f MB of working memory", bytes / 1e6);
+  ffi_raise("cvmoments_c_memory", message);
 }
 
 static SEXP run_body(void *data) {

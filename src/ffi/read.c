@@ -2,10 +2,26 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
+void ffi_raise(const char *class, const char *message) {
+  SEXP condition = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"message", "call", ""}));
+  SET_VECTOR_ELT(condition, 0, Rf_mkString(message));
+  SEXP classes = PROTECT(Rf_allocVector(STRSXP, 3));
+  SET_STRING_ELT(classes, 0, Rf_mkChar(class));
+  SET_STRING_ELT(classes, 1, Rf_mkChar("error"));
+  SET_STRING_ELT(classes, 2, Rf_mkChar("condition"));
+  Rf_classgets(condition, classes);
+  Rf_eval(PROTECT(Rf_lang2(Rf_install("stop"), condition)), R_BaseEnv);
+  /* stop() never returns, but the compiler cannot know that. */
+  Rf_error("%s", message);
+}
+
 void ffi_refuse(const char *name) {
-  Rf_error("the field `%s` is missing or not valid", name);
+  char message[128];
+  (void)snprintf(message, sizeof message, "the field `%s` is missing or not valid", name);
+  ffi_raise("cvmoments_c_field", message);
 }
 
 SEXP ffi_field(SEXP list, const char *name) {

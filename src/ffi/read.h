@@ -13,6 +13,9 @@
 #define MAX_CELLS 10000000
 #define MAX_ROWS 10000000
 
+/* Raises an R error of this class, which with_c_errors() puts in the user's terms. */
+NORET void ffi_raise(const char *class, const char *message);
+
 /* Checked readers of a list's fields. A bad field is an R error that names it. */
 SEXP ffi_field(SEXP list, const char *name);              /* R_NilValue if absent */
 SEXP ffi_element(SEXP list, const char *name, int index); /* of a field that is a list */
