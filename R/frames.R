@@ -1,11 +1,6 @@
 # These two skip the checks and copies of data.frame() and factor().
 new_frame <- function(columns, rows) {
-  attributes(columns) <- list(
-    names = as.character(names(columns)),
-    class = "data.frame",
-    row.names = .set_row_names(rows)
-  )
-  columns
+  vctrs::new_data_frame(columns, as.integer(rows))
 }
 
 new_factor <- function(codes, levels) {
