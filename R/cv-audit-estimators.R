@@ -5,10 +5,13 @@
 audit_estimators <- function(estimator, study) {
   estimator <- estimator %||% audit_candidates(study)
   estimators <- check_estimators(estimator, study$call)
-  sample <- case_sample(list(
+  real <- data_sample(study$real, study$data)
+  plan_estimators(estimators, real, study$call)
+  estimators <- lapply(estimators, for_kept_rows, real)
+  made <- case_sample(list(
     n = study$units$count, population = list(group = study$group)
   ))
-  plans <- plan_estimators(estimators, sample, study$call)
+  plans <- plan_estimators(estimators, made, study$call)
   check_plans_suit(plans, study$case, study$call)
   estimators
 }
@@ -17,14 +20,12 @@ audit_estimators <- function(estimator, study) {
 audit_candidates <- function(study) {
   stratify <- !is.null(study$real$classes)
   folds <- matching_folds(study)
-  pools <- vapply(study$metric, needs_pooling, NA)
   candidates <- list(
     est_apparent(),
     est_holdout(stratify = stratify),
     if (folds > 5) est_cv(5, 1, stratify),
     est_cv(folds, 1, stratify),
     est_cv(folds, 5, stratify),
-    if (any(pools)) est_cv(folds, 5, stratify, pool = TRUE),
     if (!any(measures_calibration(study))) est_bootstrap(".632+", 50),
     est_bootstrap("optimism", 50),
     if (!is.null(study$group)) est_cv(folds, 1, stratify, by_group = FALSE)
@@ -45,12 +46,12 @@ measures_calibration <- function(study) {
 real_estimates <- function(study, estimators) {
   steady <- lapply(estimators, with_more_repeats)
   names(steady) <- paste("steady", seq_along(steady))
-  reference <- matching_estimators(study, repeats = 10)
+  reference <- matching_estimator(study, repeats = 10)
   all <- estimate_real(study, c(estimators, steady, reference))
   list(
     observed = all[all$estimator %in% names(estimators), ],
     steady = take_rows(all, all$estimator %in% names(steady)),
-    reference = rows_that_suit(all, study$metric)
+    reference = take_rows(all, all$estimator == names(reference))
   )
 }
 
@@ -64,15 +65,16 @@ with_more_repeats <- function(estimator) {
 }
 
 predicted_moments <- function(population, study, estimators, real, reps) {
+  matched <- matching_estimator(study)
   all <- without_notes(estimator_moments(
     population, study$learner, study$units$count,
-    c(estimators, matching_estimators(study)),
+    c(estimators, matched),
     metric = study$metric, reps = reps, seed = study$seed,
     threads = study$threads
   ))
   moments <- all[all$estimator %in% names(estimators), ]
   of_metric <- match(moments$metric, names(study$metric))
-  made <- take_rows(rows_that_suit(all, study$metric), of_metric)
+  made <- take_rows(all, which(all$estimator == names(matched))[of_metric])
   reference <- take_rows(real$reference, of_metric)
   surprise <- (real$steady$estimate - reference$estimate) -
     (moments$mean_estimate - made$mean_estimate)
@@ -129,14 +131,15 @@ audit_tolerance <- 0.02
 
 # The call that makes an estimator, as text, or its label if it holds code.
 estimator_code <- function(estimator) {
-  if (!estimator$kind %in% c("cv", "holdout", "bootstrap", "apparent")) {
+  name <- estimator_kinds[[estimator$kind]]$constructor
+  if (is.null(name)) {
     return(estimator$label)
   }
-  name <- paste0("est_", estimator$kind)
   defaults <- lapply(formals(package_function(name)), eval)
   settings <- estimator$settings[names(defaults)]
+  is_default <- function(x, default) isTRUE(all.equal(x, default))
   shown <- seq_along(settings) == 1 |
-    !as.logical(Map(`==`, settings, defaults))
+    !as.logical(Map(is_default, settings, defaults))
   values <- lapply(settings[shown], function(x) {
     if (is.numeric(x)) signif(as.double(x), 3) else x
   })

@@ -3,7 +3,8 @@
 #' Gives the cross-validation error: the mean, over folds and repeats, of the
 #' share of each fold that is misclassified, or of its mean squared error if the
 #' response is numeric. One run says nothing of its own uncertainty; for that,
-#' use [cv_interval()]. For other metrics and estimators, use [cv_estimate()].
+#' use [cv_interval()]. It is [cv_estimate()] with [est_cv()] and the usual
+#' metric, in a shorter form.
 #'
 #' @inheritParams populations
 #' @inheritParams cv_moments
@@ -20,9 +21,9 @@
 #'   belong together, such as a patient's identifier. A group is never split,
 #'   and the column is not a predictor.
 #' @return A data frame of class `cv_error` (see [results]), with `learner`,
-#'   `folds` and `error`. If groups differ in size, `error_by_row` is the mean
-#'   over rows, where `error` is the mean over folds. `tidy(x, "folds")` gives
-#'   each fold's error, and `tidy(x, "predictions")` each row's held-out
+#'   `folds` and `error`. If groups differ in size, each fold is weighted by its
+#'   rows, and the column `error_by_row` holds that mean too. `tidy(x, "folds")`
+#'   gives each fold's error, and `tidy(x, "predictions")` each row's held-out
 #'   prediction.
 #' @examples
 #' errors <- cv_error(Species ~ ., iris, learner_knn(), repeats = 3, seed = 1)
@@ -33,6 +34,7 @@ cv_error <- function(formula, data, learner, folds = 10, ..., repeats = 1,
                      stratify = FALSE, group = NULL, seed = NULL,
                      threads = NULL) {
   check_no_dots(...)
+  call <- current_env()
   encoded <- encode_data(formula, data, group = group)
   cases <- data_cases(encoded, learner)
   repeats <- check_whole(repeats, 1, max(1, max_rows %/% nrow(encoded$x)))
@@ -40,37 +42,36 @@ cv_error <- function(formula, data, learner, folds = 10, ..., repeats = 1,
   sample <- data_sample(encoded, data)
   plan <- if (is.list(folds) || length(folds) > 1) {
     check_suits_own_folds(repeats, stratify)
-    own_folds_plan(folds, sample, current_env())
+    own_folds_plan(folds, sample, call)
   } else {
     # cv_plan() refuses more folds than groups, and names both counts.
     most <- if (is.null(group)) sample$rows else Inf
     folds <- check_fold_counts(folds, most, several = FALSE)
-    cv_plan(est_cv(folds, repeats, stratify)$settings, sample, current_env())
+    cv_plan(est_cv(folds, repeats, stratify)$settings, sample, call)
   }
+  plan$label <- "cross-validation"
   warn_small_strata(list(plan), cases[[1]]$population)
 
-  run <- new_run(seed, threads, length(cases))
-  run_case <- function(i, run) {
-    case <- cases[[i]]
-    job <- splits_job(case, list(plan), case$metrics[[1]]$reads, run)
-    # All the learners in a result have the same repeats, so only the first can
-    # be cut short.
-    as_part <- function(held_out) {
-      finished <- if (i == 1) finished_plan(c(plan, label = ""), held_out)
-      if (!is.null(finished)) fold_errors(held_out, finished, case, sample)
+  # All the learners in a result have the same repeats, so only the first can be
+  # cut short.
+  view <- function(case, found, run) {
+    is_first <- case$learner$label == cases[[1]]$learner$label
+    if (is_first || found[[1]]$plan$rounds == plan$rounds) {
+      error_part(case, found[[1]], sample)
     }
-    fold_errors(run_splits(job, run, as_part), plan, case, sample)
   }
-  run_cases(run, length(cases), run_case, function(parts) {
-    all <- bind_parts(lapply(parts, `[[<-`, "predictions", NULL))
-    repeats <- max(parts[[1]]$folds$repetition)
-    new_result("cv_error", all$table, list(
-      folds = all$folds,
-      predictions = bind_held_out(lapply(parts, `[[`, "predictions")),
-      scale = all$scale, squared = all$squared,
-      arguments = data.frame(repeats, stratify)
-    ))
-  })
+  finish <- function(parts) {
+    bound <- bind_parts(lapply(parts, `[[<-`, "predictions", NULL))
+    bound$predictions <- bind_held_out(lapply(parts, `[[`, "predictions"))
+    bound$arguments <- data.frame(
+      repeats = max(bound$folds$repetition), stratify
+    )
+    new_result("cv_error", bound$table, bound[names(bound) != "table"])
+  }
+  reads <- function(case) case$metrics[[1]]$reads
+  data_estimates(
+    cases, list(plan), sample, reads, view, finish, seed, threads, call
+  )
 }
 
 #' @evalNamespace vctrs_methods("cv_error")
@@ -107,6 +108,17 @@ check_suits_own_folds <- function(repeats, stratify, call = caller_env()) {
 }
 
 own_folds_plan <- function(folds, sample, call) {
+  if (is_row_list(folds)) {
+    raise_error(
+      c(
+        "{.arg folds} cannot be a list, which may hold test rows or training
+         rows.",
+        i = "Give a fold label for each row, or use {.fn cv_estimate} with
+             {.code est_splits(folds, rows = )}."
+      ),
+      "argument", call
+    )
+  }
   if (!inherits(folds, "rset") &&
     !(is_label_vector(folds) && length(folds) == nrow(sample$data))) {
     wanted <- sprintf(
@@ -116,7 +128,7 @@ own_folds_plan <- function(folds, sample, call) {
     refuse_argument(folds, wanted, "folds", call)
   }
   splits <- read_own_splits(folds, "folds", call)
-  plan <- own_splits_plan("held_out", splits, sample, call)
+  plan <- splits_plan(list(splits = splits), sample, call)
   if (plan$splitter$kind != "partition") {
     raise_error(
       c(
@@ -130,30 +142,22 @@ own_folds_plan <- function(folds, sample, call) {
   plan
 }
 
-# One learner's held-out predictions, fold errors and mean error.
-fold_errors <- function(held_out, plan, case, sample) {
-  packed <- packed_predictions(held_out, plan, case$population, sample)
-  by_split <- prediction_columns(packed)
-  losses <- if (is.double(packed$y)) {
-    (by_split$truth - by_split$prediction)^2
-  } else {
-    as.double(by_split$truth != by_split$prediction)
-  }
-  sizes <- packed$tested
-  errors <- as.vector(rowsum(losses, rep(seq_along(sizes), sizes))) / sizes
-  keys <- list(learner = case$learner$label, folds = max(plan$round_sizes))
-  table <- keyed_frame(keys, list(error = mean(errors)))
+error_part <- function(case, found, sample) {
+  keys <- list(
+    learner = case$learner$label, folds = max(found$plan$round_sizes)
+  )
+  table <- keyed_frame(keys, list(error = found$fields[["estimate", 1]]))
   if (has_unequal_groups(sample)) {
-    table$error_by_row <- mean(losses)
+    table$error_by_row <- found$fields[["over_rows", 1]]
   }
+  splits <- split_columns(found, 1)
+  names(splits)[names(splits) == "estimate"] <- "error"
+  predictions <- in_row_order(prediction_columns(found$predictions))
   list(
     table = table,
-    folds = keyed_frame(keys, list(
-      repetition = packed$repetition, fold = packed$fold, n_test = sizes,
-      error = errors
-    )),
-    predictions = keyed_frame(keys, in_row_order(by_split)),
+    folds = keyed_frame(keys, splits),
+    predictions = keyed_frame(keys, predictions),
     scale = keyed_frame(keys, case$metrics[[1]]$scale),
-    squared = if (is.double(packed$y)) list2DF(keys)
+    squared = if (is.null(case$population$classes)) list2DF(keys)
   )
 }

@@ -1,8 +1,25 @@
-# One learner's part of a result of cv_estimate().
+# Applies estimators to one data set, for cv_estimate() and cv_error().
+
+#' Run the plans for every learner
+#'
+#' @param reads Function of a case: the predictions to keep; see `splits_job()`.
+#' @param view Function of a case, what `gather_estimates()` found for it, and
+#'   the run. It returns that learner's part of the result.
+#' @param finish Function that makes the result from those parts.
+#' @noRd
+data_estimates <- function(cases, plans, sample, reads, view, finish, seed,
+                           threads, call) {
+  check_fit_count(cases, count_plan_fits(plans, sample$rows), call)
+  run <- new_run(seed, threads, length(cases), call)
+  run_case <- function(i, run) {
+    case_estimates(cases[[i]], plans, sample, reads(cases[[i]]), view, run)
+  }
+  run_cases(run, length(cases), run_case, finish)
+}
 
 # The plans that share a splitter share one run of its splits. `held_out` holds
 # those runs' records, with an element for each plan.
-case_estimates <- function(case, plans, sample, run) {
+case_estimates <- function(case, plans, sample, reads, view, run) {
   engine <- engine_estimators(plans)$estimators
   sharing <- split(seq_along(plans), vapply(engine, `[[`, 1L, "resampling"))
   splits <- vapply(plans, function(plan) sum(plan$round_sizes), numeric(1))
@@ -10,101 +27,93 @@ case_estimates <- function(case, plans, sample, run) {
   part_of_run <- function(weight) share_of_run(run, weight / (1 + sum(weights)))
 
   full_fit <- full_fit_values(case, plans, part_of_run(1))
+  make_part <- function(held_out, run) {
+    found <- gather_estimates(
+      case, plans, held_out, full_fit, sample, reads, run
+    )
+    if (length(found) > 0) view(case, found, run)
+  }
   held_out <- vector("list", length(plans))
   for (i in seq_along(sharing)) {
     as_part <- function(records) {
       held_out[sharing[[i]]] <- list(records)
-      tabulate_estimates(
-        case, plans, held_out, full_fit, sample, quiet_run(run)
-      )
+      make_part(held_out, quiet_run(run))
     }
-    job <- splits_job(case, plans[sharing[[i]]], all_predictions(case), run)
+    job <- splits_job(case, plans[sharing[[i]]], reads, run)
     records <- run_splits(job, part_of_run(weights[[i]]), as_part)
     held_out[sharing[[i]]] <- list(records)
   }
-  tabulate_estimates(case, plans, held_out, full_fit, sample, run)
-}
-
-# Returns NULL if no plan has finished a round.
-tabulate_estimates <- function(case, plans, held_out, full_fit, sample, run) {
-  splits <- !vapply(plans, function(plan) is.null(plan$splitter), logical(1))
-  plans[splits] <- Map(finished_plan, plans[splits], held_out[splits])
-  finished <- lengths(plans) > 0
-  if (!any(finished)) {
-    return(NULL)
-  }
-  values <- estimate_values(case, plans, held_out, full_fit, run)
-  values["estimate", !splits, ] <- full_fit$own
-  field <- function(name) as.vector(values[name, finished, ])
-  plans <- plans[finished]
-  labels <- vapply(plans, `[[`, character(1), "label")
-  keys <- data.frame(
-    learner = case$learner$label,
-    metric = rep(metric_labels(case), each = length(plans)), estimator = labels
-  )
-  table <- cbind(
-    keys,
-    estimate = field("estimate"), se_resampling = field("se_resampling"),
-    baseline = as.vector(baseline_estimates(case, plans, run))
-  )
-  if (has_unequal_groups(sample)) {
-    by_split <- vapply(plans, `[[`, character(1), "kind") == "held_out"
-    table$estimate_by_row <- replace(field("over_rows"), !by_split, NA)
-  }
-  packed <- Map(function(records, plan) {
-    if (!is.null(records)) {
-      packed_predictions(records, plan, case$population, sample)
-    }
-  }, held_out[finished], plans)
-  learner <- list(learner = case$learner$label)
-  list(
-    table = table,
-    predictions = keyed_frame(learner, list(
-      estimator = labels, packed = packed,
-      metrics = rep(list(metric_labels(case)), length(plans))
-    )),
-    undefined = undefined_detail(keys, field("undefined")),
-    cautions = caution_detail(case, plans, held_out[finished], keys),
-    scale = metric_scales(case, keys),
-    event = event_detail(case, list2DF(learner))
-  )
+  make_part(held_out, run)
 }
 
 # The fields that src/ffi/estimates.c returns.
-estimate_fields <- c("estimate", "se_resampling", "undefined", "over_rows")
+estimate_fields <- c(
+  "estimate", "se_resampling", "undefined", "over_rows", "pooled"
+)
 
-# An array by field, plan and metric, filled in for the plans that split the
-# rows. Plans with the same splits are measured together.
-estimate_values <- function(case, plans, held_out, full_fit, run) {
-  values <- array(
-    NA_real_, c(length(estimate_fields), length(plans), length(case$metrics)),
-    list(estimate_fields, NULL, NULL)
-  )
+# For each plan that has finished a round, a list of:
+#   plan         the plan, cut to those rounds
+#   fields       a matrix by field and metric
+# and, if it splits the rows:
+#   splits       each split's value, as a matrix by metric and split
+#   untrained    for each class, the splits that had none of it to train on
+#   predictions  as from packed_predictions()
+gather_estimates <- function(case, plans, held_out, full_fit, sample, reads,
+                             run) {
+  splits <- !vapply(plans, function(plan) is.null(plan$splitter), logical(1))
+  plans[splits] <- Map(finished_plan, plans[splits], held_out[splits])
+  found <- vector("list", length(plans))
+  found[!splits] <- lapply(seq_len(sum(!splits)), function(i) {
+    fields <- matrix(
+      NA_real_, length(estimate_fields), length(case$metrics),
+      dimnames = list(estimate_fields, NULL)
+    )
+    fields["estimate", ] <- full_fit$own[i, ]
+    list(plan = plans[!splits][[i]], fields = fields)
+  })
+  # Plans with the same splits are measured together.
   used <- lapply(plans, `[`, c("splitter", "rounds"))
   for (own in Filter(function(x) !is.null(x$splitter), unique(used))) {
     alike <- which(vapply(used, identical, logical(1), own))
-    job <- splits_job(case, plans[alike], all_predictions(case), run)
-    values[, alike, ] <- combine_splits(
-      job, held_out[[alike[[1]]]], full_fit, run
-    )
+    records <- held_out[[alike[[1]]]]
+    job <- splits_job(case, plans[alike], reads, run)
+    values <- combine_splits(job, records, full_fit, run)
+    found[alike] <- Map(function(plan, fields) {
+      list(
+        plan = plan, fields = fields, untrained = values$untrained,
+        splits = values$splits[, seq_len(sum(plan$round_sizes)), drop = FALSE],
+        predictions = packed_predictions(records, plan, case$population, sample)
+      )
+    }, plans[alike], values$fields)
   }
-  replace(values, is.nan(values), NA)
+  Filter(length, found)
+}
+
+# One field of what was found, for each metric and then each plan.
+found_field <- function(found, name) {
+  as.vector(do.call(rbind, lapply(found, function(x) unname(x$fields[name, ]))))
+}
+
+# The splits of one plan, with their values under one metric.
+split_columns <- function(found, metric) {
+  packed <- found$predictions
+  list(
+    repetition = packed$repetition, fold = packed$fold, n_test = packed$tested,
+    estimate = found$splits[metric, ]
+  )
 }
 
 # What the fit to all the rows gives: the estimates of the plans that need
 # nothing more, as `own`, and the two values that the bootstraps start from.
 full_fit_values <- function(case, plans, run) {
-  kinds <- vapply(plans, `[[`, character(1), "kind")
   own <- Filter(function(plan) is.null(plan$splitter), plans)
-  wanted <- c(
-    apparent = any(kinds %in% c(".632", ".632+", "optimism")),
-    no_information = any(kinds == ".632+")
-  )
-  helpers <- lapply(names(which(wanted)), function(kind) list(kind = kind))
+  wanted <- unique(unlist(lapply(plans, `[[`, "full_fit")))
+  helpers <- lapply(wanted, function(kind) list(kind = kind))
   values <- whole_data_estimates(case, c(own, helpers), run)
-  found <- lapply(wanted, function(x) rep(NA_real_, length(case$metrics)))
+  unknown <- rep(NA_real_, length(case$metrics))
+  found <- list(apparent = unknown, no_information = unknown)
   found[wanted] <- asplit(values, 1)[length(own) + seq_along(helpers)]
-  c(found, list(own = values[seq_along(own), ]))
+  c(found, list(own = values[seq_along(own), , drop = FALSE]))
 }
 
 # Runs the plans in one go, on one thread. Returns a matrix by plan and metric.
@@ -132,7 +141,16 @@ combine_splits <- function(job, held_out, full_fit, run) {
   values <- with_c_errors(.Call(ffi_estimates, arguments), run$call)
   log_notices(attr(values, "notices"), job$learners, log)
   run$note(log$problems)
-  values
+  metrics <- length(job$specification$metrics)
+  defined <- function(x) replace(x, is.nan(x), NA)
+  plans <- length(job$specification$design$estimators)
+  shape <- c(length(estimate_fields), plans, metrics)
+  fields <- array(defined(values$fields), shape, list(estimate_fields))
+  list(
+    fields = asplit(fields, 2),
+    splits = matrix(defined(values$splits), metrics),
+    untrained = values$untrained
+  )
 }
 
 # A user's metric need not cope with constant predictions, so its failure there
@@ -147,8 +165,9 @@ baseline_estimates <- function(case, plans, run) {
     suppressWarnings(whole_data_estimates(case, plans[usable], run))
   }
   in_r <- vapply(case$metrics, function(x) !is.null(x$measure), logical(1))
-  if (!all(in_r)) {
-    values[usable, !in_r] <- estimate(!in_r)
+  in_c <- !in_r & !vapply(case$metrics, function(x) is.null(x$baseline), NA)
+  if (any(in_c)) {
+    values[usable, in_c] <- estimate(in_c)
   }
   for (metric in which(in_r)) {
     values[usable, metric] <-

@@ -1,8 +1,16 @@
 # What the results of cv_estimate() and estimator_moments() say beyond their
 # numbers.
 
-undefined_detail <- function(keys, share) {
-  take_rows(cbind(keys, share = share), which(share > 0))
+# `of_folds` says of each row whether it averages over folds, and is recycled.
+undefined_detail <- function(keys, share, of_folds = FALSE) {
+  of_folds <- rep_len(of_folds, nrow(keys))
+  take_rows(cbind(keys, share, of_folds), which(share > 0))
+}
+
+may_average_folds <- function(plans) {
+  vapply(plans, function(plan) {
+    !isTRUE(plan$pool) && any(plan$round_sizes > 1)
+  }, logical(1))
 }
 
 undefined_notes <- function(x) {
@@ -21,7 +29,7 @@ undefined_notes <- function(x) {
   }
   paste0(
     splits_left_out(where),
-    if (any(averages_over_folds(worst$estimator))) {
+    if (any(worst$of_folds, na.rm = TRUE)) {
       " Fewer or stratified folds usually lose fewer."
     }
   )
@@ -34,17 +42,13 @@ splits_left_out <- function(where) {
   )
 }
 
-averages_over_folds <- function(labels) {
-  grepl("-fold", labels) & !startsWith(as.character(labels), "pooled")
-}
-
 warn_undefined_estimates <- function(table, plans) {
   missing <- table[is.na(table$estimate), ]
   if (nrow(missing) == 0) {
     return(invisible())
   }
-  kind <- Find(function(x) x$label == missing$estimator[[1]], plans)$kind
-  in_r <- identical(kind, "custom")
+  plan <- Find(function(x) x$label == missing$estimator[[1]], plans)
+  in_r <- !is.null(plan[["estimate"]])
   reason <- if (in_r) "its function gave none" else "no test set defined it"
   raise_warning(
     c(
@@ -54,7 +58,7 @@ warn_undefined_estimates <- function(table, plans) {
       i = if (!in_r) {
         "See {.topic [the metrics](cvmoments::metrics)} for what each needs."
       },
-      i = if (identical(kind, "held_out")) {
+      i = if (!is.null(plan$pool)) {
         "Larger or stratified test sets may help."
       }
     ),
@@ -71,40 +75,53 @@ format_estimates <- function(x, name) {
   trimws(sub("[.]$", "", text))
 }
 
-# Known ways for an estimate to mislead, beside the `keys` of the rows that they
-# affect. These go by kinds, since a user may choose any labels.
-caution_detail <- function(case, plans, held_out, keys) {
-  of_classes <- !is.null(case$population$classes)
-  metric <- rep(kinds_of_metrics(case), each = length(plans))
-  rarest <- if (of_classes) min(tabulate(case$population$y)) else case$n
-  pooled <- vapply(plans, function(plan) {
-    plan$kind == "pooled" && max(plan$round_sizes) > 1
-  }, logical(1))
-  logits <- of_classes & startsWith(metric, "calibration")
-  slope <- logits & metric == "calibration_slope"
-  affected <- list(
-    small_slope = slope & has_small_tests(plans, rarest),
-    small_r_squared = metric == "r_squared" & has_small_tests(plans, case$n),
-    pooled = (slope | metric == "auc") & pooled,
-    certain = if (any(logits)) {
-      logits & vapply(held_out, has_certain_predictions, logical(1))
-    } else {
-      FALSE
+# How an estimate was made, and known ways for it to mislead, beside the `keys`
+# of the rows that they affect.
+caution_detail <- function(case, found, keys) {
+  cautions <- unlist(recursive = FALSE, lapply(
+    seq_along(case$metrics), function(metric) {
+      lapply(found, estimate_cautions, metric, case)
     }
-  )
-  rows <- lapply(affected, which)
+  ))
   cbind(
-    take_rows(keys, unlist(rows, use.names = FALSE)),
-    caution = rep(unname(estimate_cautions[names(rows)]), lengths(rows))
+    take_rows(keys, rep(seq_along(cautions), lengths(cautions))),
+    caution = as.character(unlist(cautions))
   )
 }
 
-estimate_cautions <- c(
-  small_slope = "A slope fitted to a test set with few events is erratic, and
-    tends to be too large. For a logistic model, the optimism bootstrap is
-    better.",
-  small_r_squared = "R squared on a small test set tends to be too low.
-    Prefer est_cv(pool = TRUE).",
+estimate_cautions <- function(found, number, case) {
+  if (is.null(found$splits)) {
+    return(NULL)
+  }
+  metric <- case$metrics[[number]]
+  classes <- case$population$classes
+  pooled <- found$fields[["pooled", number]] == 1
+  reads_probabilities <- !is.null(classes) && metric$reads != "classes"
+  may_compare <- metric$compares_rows ||
+    (reads_probabilities && !is.null(metric$measure))
+  c(
+    if (pooled) {
+      sprintf(
+        "For the %s, the held-out predictions were pooled, not measured split
+         by split.", metric$title
+      )
+    },
+    if (pooled && may_compare) caution_texts[["pooled"]],
+    if (!pooled && metric$pools && has_small_tests(found$plan, case)) {
+      sprintf(
+        "Test sets this small bias the %s. Folds or repeated holdouts with
+         pool = NULL do better.", metric$title
+      )
+    },
+    if (reads_probabilities && metric$takes_logits &&
+      has_certain_predictions(found$predictions)) {
+      caution_texts[["certain"]]
+    },
+    untrained_caution(found, classes)
+  )
+}
+
+caution_texts <- c(
   pooled = "Pooling mixes the predictions of different models, which tends to
     make an AUC or a slope too low. Stratified folds lessen that.",
   certain = "Some held-out probabilities were 0 or 1. They were moved by 1e-15
@@ -114,15 +131,29 @@ estimate_cautions <- c(
     and estimated, then depends on that choice. The Brier score does not."
 )
 
-# Which plans average over test sets that hold fewer than 30 of these `rows`.
-has_small_tests <- function(plans, rows) {
-  vapply(plans, function(plan) {
-    plan$kind == "held_out" && rows * plan$tested / mean(plan$round_sizes) < 30
-  }, logical(1))
+# Whether a test set holds fewer than 30 rows, or 30 of the rarest class. The
+# optimism bootstrap tests on all the rows.
+has_small_tests <- function(plan, case) {
+  y <- case$population$y
+  sizes <- if (is.factor(y)) tabulate(y) else case$n
+  tested <- min(sizes[sizes > 0]) * plan$tested / mean(plan$round_sizes)
+  plan$kind != "optimism" && tested < 30
 }
 
-has_certain_predictions <- function(held_out) {
-  !is.null(held_out) && any(held_out$rows[-(1:2), ] < 1e-15)
+untrained_caution <- function(found, classes) {
+  if (any(found$untrained > 0)) {
+    rarest <- which.max(found$untrained)
+    sprintf(
+      "In %d of the %d splits of %s, the training rows lack the class %s, which
+       those models can then never predict.",
+      found$untrained[[rarest]], ncol(found$splits), found$plan$label,
+      classes[[rarest]]
+    )
+  }
+}
+
+has_certain_predictions <- function(packed) {
+  any(packed$rows[-(1:2), ] < 1e-15)
 }
 
 # A simulation keeps no predictions, so this caution goes by the learner.
@@ -130,9 +161,9 @@ floor_caution_detail <- function(case, study) {
   if (is.null(case$population$classes) || avoids_certainty(case$learner)) {
     return(NULL)
   }
-  calibrates <- startsWith(kinds_of_metrics(case), "calibration")
+  calibrates <- metric_facts(case$metrics, "takes_logits")
   keys <- take_rows(study$keys, rep(calibrates, each = length(study$plans)))
-  cbind(keys, caution = rep(estimate_cautions[["may_be_certain"]], nrow(keys)))
+  cbind(keys, caution = rep(caution_texts[["may_be_certain"]], nrow(keys)))
 }
 
 # Whether a learner's probabilities keep away from 0 and 1, short of separated

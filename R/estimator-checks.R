@@ -16,45 +16,46 @@ check_plan_suits <- function(plan, metrics, call) {
       raise_error(problem, "argument", call)
     }
   }
-  check_split_count(plan, call)
-}
-
-# Why an estimator cannot estimate a metric, as cli bullets, or NULL if it can.
-why_unsuited <- function(plan, metric) {
-  if (plan$kind == ".632+" && metric$better == "nearer") {
-    return(c(
-      "The .632+ bootstrap is not defined for {.val {metric$label}}.",
-      i = "Use {.code est_bootstrap(\"optimism\")} or
-           {.code est_cv(pool = TRUE)}."
-    ))
-  }
-  needs_several <- !metric$is_mean && metric$kind != "custom"
-  if (plan$kind == "held_out" && plan$one_row_tests && needs_several) {
-    c(
-      "{.val {plan$label}} tests one row at a time, and one row cannot define
-       {.val {metric$label}}.",
-      i = "Use fewer folds, as in {.code est_cv(10, stratify = TRUE)}."
-    )
-  }
-}
-
-check_split_count <- function(plan, call) {
   if (isTRUE(plan$fits > max_splits)) {
     raise_error(
-      "{.val {plan$label}} would take {format_count(plan$fits)} fits, and the
-       limit is {format_count(max_splits)}. Use fewer {.arg repeats}.",
+      "{.val {plan$label}} would split one sample {format_count(plan$fits)}
+       ways, and the limit is {format_count(max_splits)}. Use fewer
+       {.arg repeats}.",
       "limit", call
     )
   }
 }
 
-warn_pooled_singles <- function(plans, metrics) {
-  is_risky <- function(plan) plan$kind == "pooled" && plan$one_row_tests
-  compares_rows <- function(metric) {
-    metric$kind %in% c("auc", "calibration_slope")
+# Why an estimator cannot estimate a metric, as cli bullets, or NULL if it can.
+why_unsuited <- function(plan, metric) {
+  if ("no_information" %in% plan$full_fit && metric$better == "nearer") {
+    return(c(
+      "The .632+ bootstrap is not defined for {.val {metric$label}}.",
+      i = "Use {.code est_bootstrap(\"optimism\")} or {.fn est_cv}."
+    ))
   }
-  metric <- Find(compares_rows, metrics)
-  if (!is.null(metric) && !is.null(Find(is_risky, plans))) {
+  needs_several <- !metric$is_mean && is.null(metric$measure)
+  if (isTRUE(plan$one_row_tests) && needs_several && !may_pool(plan, metric)) {
+    c(
+      "{.val {plan$label}} tests one row at a time, and one row cannot define
+       {.val {metric$label}}.",
+      i = "Use fewer folds, as in {.code est_cv(10, stratify = TRUE)}.",
+      i = if (metric$pools) "Or leave {.arg pool} out."
+    )
+  }
+}
+
+may_pool <- function(plan, metric) {
+  isTRUE(plan$pool) || (identical(plan$pool, NA) && metric$pools)
+}
+
+warn_pooled_singles <- function(plans, metrics) {
+  singles <- Filter(function(plan) isTRUE(plan$one_row_tests), plans)
+  is_biased <- function(metric) {
+    metric$compares_rows && any(vapply(singles, may_pool, NA, metric))
+  }
+  metric <- Find(is_biased, metrics)
+  if (!is.null(metric)) {
     raise_warning(
       c(
         "Pooling leave-one-out predictions biases the {metric$title}

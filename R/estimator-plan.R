@@ -2,19 +2,22 @@
 #   kind           its row in src/estimators/estimator_table.c
 #   fits           how many models it fits to one sample
 #   no_baseline    TRUE if it has no meaning without the call's own learner
+#   full_fit       the values of the fit to all the rows that it starts from
 # and, if it splits the sample:
 #   splitter       what src/ffi/estimator.c reads, except the number of rounds
 #   rounds         the number of repeats or resamples
 #   round_sizes    the number of splits in each round
 #   tested         the share of the rows that a round tests, on average
 #   one_row_tests  TRUE if every test set is a single row
+#   pool           for folds and holdouts: TRUE, FALSE, or NA if the metric
+#                  decides
 #
 # A sample is a list of `rows`, the number of `groups` if it has any, and, for
 # one data set, that `data`, the numbers of the rows `kept` and their `group`.
 
 check_estimator <- function(x, arg, call) {
   check_part(
-    x, "cvmoments_estimator", exported_kinds("est_"),
+    x, "cvmoments_estimator", names(estimator_kinds),
     "an estimator, such as est_cv() or est_bootstrap() makes", arg, call
   )
 }
@@ -34,22 +37,35 @@ check_estimators <- function(estimator, call) {
 
 plan_estimators <- function(estimators, sample, call) {
   lapply(unname(estimators), function(estimator) {
-    make_plan <- package_function(paste0(estimator$kind, "_plan"))
+    make_plan <- estimator_kinds[[estimator$kind]]$plan
     c(make_plan(estimator$settings, sample, call), label = estimator$label)
   })
 }
 
-splitting_plan <- function(kind, splitter, settings, rounds, splits = 1,
-                           tested = 1, one_row_tests = FALSE, ...) {
+splitting_plan <- function(splitter, settings, rounds, splits = 1, tested = 1,
+                           one_row_tests = FALSE, pools_rounds = FALSE, ...) {
   list(
-    kind = kind, fits = as.double(rounds) * splits,
+    fits = as.double(rounds) * splits,
     splitter = list(
       kind = splitter, stratify = isTRUE(settings$stratify),
-      by_group = isTRUE(settings$by_group), ...
+      by_group = isTRUE(settings$by_group), pools_rounds = pools_rounds, ...
     ),
     rounds = rounds, round_sizes = rep(as.integer(splits), rounds),
     tested = tested, one_row_tests = one_row_tests
   )
+}
+
+# Single rows define only a mean over rows, which pooling leaves as it is.
+with_pooling <- function(plan, pool) {
+  plan$pool <- pool %||% NA
+  plan$kind <- if (isFALSE(pool)) {
+    "held_out"
+  } else if (isTRUE(pool) || plan$one_row_tests) {
+    "pooled"
+  } else {
+    "by_metric"
+  }
+  plan
 }
 
 # The units that a split keeps whole, rows or groups: their `count` and `name`.

@@ -44,8 +44,8 @@
 #'   Each is held out in turn, and the mean of their errors is `ce` in column
 #'   names. *Leave-one-out* has one fold for each row.}
 #'   \item{Stratified}{Drawn or divided so that the classes keep their shares.}
-#'   \item{Pooled}{Measured once on the held-out predictions of all the folds
-#'   together, instead of fold by fold.}
+#'   \item{Pooled}{Measured once on the held-out predictions of several splits
+#'   together, instead of split by split.}
 #'   \item{Out of bag}{The rows that a bootstrap resample leaves out.}
 #'   \item{Baseline}{The performance of a model with no predictors.}
 #'   \item{Bayes error}{The lowest error rate that any model could reach.}

@@ -12,5 +12,8 @@ format_version <- 2L
 # Repeats or resamples of one estimator.
 max_rounds <- 1e6
 
-# Splits of one sample by one estimator.
+# Splits of one sample by one estimator, which C numbers with an `int`.
 max_splits <- 1e9
+
+# Models that one call may fit; see check_fit_count().
+max_fits <- 1e10

@@ -1,11 +1,19 @@
 # Checks that a user's own splits suit the data, and keep its groups whole.
 
-check_made_for <- function(splits, sample, call) {
-  rows <- nrow(sample$data) %||% sample$rows
+check_made_for <- function(splits, rows, sample, call) {
+  if (is.null(sample$data) && !is.null(sample$groups)) {
+    raise_error(
+      c(
+        "Your own {.arg {splits$arg}} cannot divide simulated samples of
+         {sample$groups} groups, whose rows change from sample to sample.",
+        i = "Use {.fn est_cv} or {.fn est_holdout}, which keep groups whole.
+             {.fn cv_estimate} takes your splits on your own data."
+      ),
+      "argument", call
+    )
+  }
   made_for <- nrow(splits$data) %||% length(splits$labels)
-  problem <- if (is.null(sample$data) && !is.null(sample$groups)) {
-    "Samples of groups have no fixed rows."
-  } else if (made_for > 0 && made_for != rows) {
+  problem <- if (made_for > 0 && made_for != rows) {
     sprintf("They were made for %d rows.", made_for)
   } else if (max(0, unlist(splits$rounds)) > rows) {
     sprintf("They name row %.0f.", max(unlist(splits$rounds)))
@@ -63,7 +71,36 @@ same_column <- function(before, now) {
   identical(pattern(before[known]), pattern(now[known]))
 }
 
-warn_split_groups <- function(splitter, group, arg) {
+# Taking training rows for test rows would fit each model to a sliver of the
+# data. Sets that do not overlap cannot be training rows unless there are two,
+# and then it makes no difference.
+check_holds_test_rows <- function(splits, rows, call) {
+  if (!is.null(splits$data) || isTRUE(splits$stated)) {
+    return(invisible())
+  }
+  sets <- lapply(unlist(splits$rounds, recursive = FALSE), `[[`, "test")
+  largest <- max(0, lengths(sets))
+  are_folds <- length(sets) > 1 && !anyDuplicated(unlist(sets))
+  if (largest > rows / 2 && !are_folds) {
+    evidence <- sprintf("A set has %d of the %d rows.", largest, rows)
+    refuse_training_rows(evidence, splits$arg, call)
+  }
+}
+
+refuse_training_rows <- function(evidence, arg, call) {
+  raise_error(
+    c(
+      "{.arg {arg}} must list test rows, and these look like training rows.",
+      x = "{evidence}",
+      i = "For training rows, as caret makes them, use
+           {.code est_splits({arg}, rows = \"training\")}.",
+      i = "If large sets really are for testing, use {.code rows = \"test\"}."
+    ),
+    "argument", call
+  )
+}
+
+check_groups_whole <- function(splitter, group, arg, call) {
   if (is.null(group)) {
     return(invisible())
   }
@@ -77,13 +114,15 @@ warn_split_groups <- function(splitter, group, arg) {
     any(mapply(straddles, splitter$test, splitter$training))
   }
   if (divides) {
-    raise_warning(
+    raise_error(
       c(
-        "{.arg {arg}} put rows of one group on both sides of a split.",
-        i = "That flatters a model that can recognise the group. Make the splits
-             by group, or let the package make them."
+        "{.arg {arg}} put rows of one {.arg group} on both sides of a split,
+         which flatters a model that can recognise the group.",
+        i = "Make the splits by group, as {.fn rsample::group_vfold_cv} does, or
+             let the package make them.",
+        i = "To see the leak, use {.code est_cv(by_group = FALSE)}."
       ),
-      "split_groups"
+      "argument", call
     )
   }
 }

@@ -1,18 +1,28 @@
 # A user's own splits are held as a list of:
 #   labels  a fold label for each row, if that is how they were given
 #   rounds  otherwise, a list of repeats, each a list of splits, each a list of
-#           its `test` rows and perhaps its `training` rows
+#           its `test` rows, its `training` rows, or both
+#   stated  TRUE if the user said which of those a list holds
 #   data    the rows that an rsample object was made from
 #   arg     the argument's name, for messages
+#   rows    from for_kept_rows(): the rows of the data, with those `kept`
 
-read_own_splits <- function(splits, arg, call) {
-  read <- if (inherits(splits, "rset") && nrow(splits) > 0) {
+# `rows` is "test" or "training" if the user has said what a list holds.
+read_own_splits <- function(splits, arg, call, rows = NULL) {
+  read <- if (is_row_list(splits)) {
+    side <- rows %||% "test"
+    sets <- lapply(unname(splits), function(x) rlang::set_names(list(x), side))
+    if (side == "test" && any(vapply(splits, anyDuplicated, 1) > 0)) {
+      refuse_training_rows("A set has the same row twice.", arg, call)
+    }
+    list(rounds = list(sets), stated = !is.null(rows))
+  } else if (!is.null(rows)) {
+    wanted <- "a list of row numbers when `rows` is given"
+    refuse_argument(splits, wanted, arg, call)
+  } else if (inherits(splits, "rset") && nrow(splits) > 0) {
     list(rounds = rset_rounds(splits), data = splits$splits[[1]]$data)
   } else if (is_label_vector(splits) && length(splits) > 1) {
     list(labels = unname(c(splits)))
-  } else if (is_row_list(splits)) {
-    tests <- lapply(unname(splits), function(rows) list(test = rows))
-    list(rounds = list(tests))
   } else {
     wanted <- "a label for each row, a list of test rows, or an rsample rset"
     refuse_argument(splits, wanted, arg, call)
@@ -26,8 +36,7 @@ is_label_vector <- function(x) {
 
 is_row_list <- function(x) {
   are_rows <- function(rows) {
-    is_numbers(rows, several = TRUE) && all(rows == round(rows) & rows >= 1) &&
-      !anyDuplicated(rows)
+    is_numbers(rows, several = TRUE) && all(rows == round(rows) & rows >= 1)
   }
   is.list(x) && !is.data.frame(x) && length(x) > 0 &&
     all(vapply(x, are_rows, logical(1)))
@@ -56,29 +65,43 @@ rset_rounds <- function(rset) {
   unname(split(unname(splits), round[used]))
 }
 
+# The same estimator, for simulated samples that have as many rows as were kept
+# of the data.
+for_kept_rows <- function(estimator, sample) {
+  if (!is.null(estimator$settings[["splits"]])) {
+    estimator$settings$splits[c("rows", "kept")] <-
+      list(nrow(sample$data), sample$kept)
+  }
+  estimator
+}
+
 # The plan, with the `fold_labels` of its splits if they are partitions.
-own_splits_plan <- function(kind, splits, sample, call) {
-  check_made_for(splits, sample, call)
-  kept <- sample$kept %||% seq_len(sample$rows)
-  rows <- nrow(sample$data) %||% sample$rows
-  partitions <- if (is.null(splits$rounds)) {
+own_splits_plan <- function(splits, sample, call) {
+  kept <- sample$kept %||% splits[["kept"]] %||% seq_len(sample$rows)
+  rows <- nrow(sample$data) %||% splits[["rows"]] %||% sample$rows
+  check_made_for(splits, rows, sample, call)
+  check_holds_test_rows(splits, rows, call)
+  rounds <- lapply(splits$rounds, lapply, function(split) {
+    split$test <- split$test %||% seq_len(rows)[-split$training]
+    split
+  })
+  partitions <- if (length(rounds) == 0) {
     list(splits$labels)
   } else {
-    lapply(splits$rounds, partition_labels, rows)
+    lapply(rounds, partition_labels, rows)
   }
-  plan <- if (all(lengths(partitions) > 0)) {
+  are_partitions <- all(lengths(partitions) > 0)
+  plan <- if (are_partitions) {
     partition_plan(lapply(partitions, `[`, kept), splits$arg, call)
   } else {
-    listed_plan(splits$rounds, kept, rows, splits$arg, call)
+    listed_plan(rounds, kept, rows, splits$arg, call)
   }
-  warn_split_groups(plan$splitter, sample$group, splits$arg)
+  check_groups_whole(plan$splitter, sample$group, splits$arg, call)
   sizes <- plan$round_sizes
   plan$splitter[c("stratify", "by_group")] <- FALSE
+  plan$splitter$pools_rounds <- !are_partitions
   plan$splitter$round_sizes <- sizes
-  c(
-    plan,
-    list(kind = kind, fits = as.double(sum(sizes)), rounds = length(sizes))
-  )
+  c(plan, list(fits = as.double(sum(sizes)), rounds = length(sizes)))
 }
 
 # Each row's fold, or NULL unless the splits test every row once and train on

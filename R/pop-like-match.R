@@ -10,9 +10,8 @@ matched_population <- function(study, size = NULL) {
     study$call
   )
   real <- estimate_real(
-    study, matching_estimators(study, matching$repeats), matched_metrics(study)
+    study, matching_estimator(study, matching$repeats), matched_metrics(study)
   )
-  real <- rows_that_suit(real, matched_metrics(study))
   make_population <- function(blur) {
     population <- new_row_population(
       "like", make_rows(blur),
@@ -77,24 +76,10 @@ matching_folds <- function(study) {
   min(10, study$units$count %/% 2)
 }
 
-matching_estimators <- function(study, repeats = 1) {
+matching_estimator <- function(study, repeats = 1) {
   folds <- matching_folds(study)
   stratify <- !is.null(study$real$classes)
-  lapply(matching_pools, function(pool) est_cv(folds, repeats, stratify, pool))
-}
-
-matching_pools <- c("matched by fold" = FALSE, "matched pooled" = TRUE)
-
-# One row for each metric. A single fold is too small to measure calibration,
-# and R squared on a few rows is far below that of the model.
-rows_that_suit <- function(result, metrics) {
-  pools <- vapply(metrics, needs_pooling, NA)[result$metric]
-  wanted <- names(matching_pools)[1 + pools]
-  take_rows(result, result$estimator == wanted)
-}
-
-needs_pooling <- function(metric) {
-  metric$kind == "r_squared" || metric_record(metric)$better == "nearer"
+  list("matched folds" = est_cv(folds, repeats, stratify))
 }
 
 # Bisects for the blur with no gap. The gap is noisy and may never reach 0, so
@@ -157,11 +142,10 @@ one_row <- function(study) {
 
 check_match <- function(population, real, study) {
   made <- without_notes(estimator_moments(
-    population, study$learner, study$units$count, matching_estimators(study),
+    population, study$learner, study$units$count, matching_estimator(study),
     metric = matched_metrics(study), reps = matching$samples,
     seed = bitwXor(study$seed, 1L), threads = study$threads
   ))
-  made <- rows_that_suit(made, matched_metrics(study))
   close <- abs(made$mean_estimate - real$estimate) <=
     pmax(2 * made$sd_estimate, one_row(study))
   data.frame(

@@ -30,6 +30,17 @@ upgrade_adapter <- function(learner) {
   }
 }
 
+# Estimators -------------------------------------------------------------------
+
+# Repeated holdouts had no `pool`, and were always averaged.
+#' @export
+from_format_1.cvmoments_estimator <- function(x) {
+  if (identical(x$kind, "holdout")) {
+    x$settings$pool <- FALSE
+  }
+  x
+}
+
 # Results ----------------------------------------------------------------------
 
 # Release 1 listed only the rows whose arguments were not the defaults, and kept

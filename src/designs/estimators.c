@@ -75,7 +75,7 @@ static void estimate_from_sample(Worker *worker, int number, Rng rng, Record *re
   const Workspace *work = worker->extra;
   estimator->type->of_sample(estimator, &worker->model, worker->job->metrics, rng, work->value);
   for (int m = 0; m < worker->job->metrics.count; m++) {
-    write_record(worker, number, m, (Estimate){work->value[m], 0}, records);
+    write_record(worker, number, m, (Estimate){.value = work->value[m]}, records);
   }
 }
 
@@ -91,10 +91,12 @@ static void combine(const Worker *worker, int resampling, int rounds, Record *re
       continue;
     }
     for (int m = 0; m < metrics.count; m++) {
-      const Evidence *evidence =
-          resampling != NO_RESAMPLING ? &work->evidence[resampling][m] : NULL;
+      const Evidence evidence = resampling != NO_RESAMPLING
+                                    ? resampler_evidence_so_far(&work->resampler[resampling],
+                                                                work->evidence[resampling], m)
+                                    : (Evidence){.splits = 0};
       write_record(worker, e, m,
-                   estimator->type->combine(evidence, work->full_fit[m], &metrics.metric[m]),
+                   estimator->type->combine(&evidence, work->full_fit[m], &metrics.metric[m]),
                    records);
     }
   }

@@ -15,6 +15,7 @@ static void run(Worker *worker, int number, double *record) {
   if (splits->sample.count == 0) {
     model_start_sample(&worker->model, worker_whole_data(worker), job->root);
     splits_start(splits, worker->model.sample, job->root);
+    resampler_expect(resampler, worker->model.sample);
   }
   const Split split = splits->splitter->type->split(splits, number);
   const SplitResult result = resampler_test(resampler, &worker->model, &split, number);

@@ -5,7 +5,8 @@
 
 typedef struct {
   double value;     /* NaN if it is undefined */
-  double undefined; /* the share of splits, or pooled rounds, that could not define the metric */
+  double undefined; /* the share of splits, or of pools, that could not define the metric */
+  bool pooled;      /* it measures the predictions of several splits together */
 } Estimate;
 
 #define NO_RESAMPLING (-1)

@@ -5,6 +5,7 @@
 extern const EstimatorType none_estimator;
 extern const EstimatorType held_out_estimator;
 extern const EstimatorType pooled_estimator;
+extern const EstimatorType by_metric_estimator;
 extern const EstimatorType apparent_estimator;
 extern const EstimatorType no_information_estimator;
 extern const EstimatorType out_of_bag_estimator;
@@ -13,9 +14,10 @@ extern const EstimatorType weighted_plus_estimator;
 extern const EstimatorType optimism_estimator;
 
 static const EstimatorType *const built_in[] = {
-    &none_estimator,     &held_out_estimator,       &pooled_estimator,
-    &apparent_estimator, &no_information_estimator, &out_of_bag_estimator,
-    &weighted_estimator, &weighted_plus_estimator,  &optimism_estimator,
+    &none_estimator,       &held_out_estimator, &pooled_estimator,
+    &by_metric_estimator,  &apparent_estimator, &no_information_estimator,
+    &out_of_bag_estimator, &weighted_estimator, &weighted_plus_estimator,
+    &optimism_estimator,
 };
 
 const EstimatorType *estimator_type(const char *name) {

@@ -2,13 +2,14 @@
 
 #include <string.h>
 
-Evidence evidence_create(Arena *arena, int rows) {
-  return (Evidence){.rows = rows, .by_row = ARENA_NEW(arena, Mean, rows)};
+Evidence evidence_create(Arena *arena, int rows, bool grouped) {
+  return (Evidence){.grouped = grouped, .rows = rows, .by_row = ARENA_NEW(arena, Mean, rows)};
 }
 
 void evidence_clear(Evidence *evidence) {
   memset(evidence->by_row, 0, (size_t)evidence->rows * sizeof(Mean));
-  *evidence = (Evidence){.rows = evidence->rows, .by_row = evidence->by_row};
+  *evidence =
+      (Evidence){.grouped = evidence->grouped, .rows = evidence->rows, .by_row = evidence->by_row};
 }
 
 static void mean_merge(Mean *mean, Mean more, double times) {
@@ -19,6 +20,8 @@ static void mean_merge(Mean *mean, Mean more, double times) {
 void evidence_add(Evidence *evidence, const Evidence *more, double times) {
   evidence->splits += times * more->splits;
   evidence->rounds += times * more->rounds;
+  evidence->tested += times * more->tested;
+  evidence->partial += times * more->partial;
   mean_merge(&evidence->held_out, more->held_out, times);
   mean_merge(&evidence->pooled, more->pooled, times);
   mean_merge(&evidence->optimism, more->optimism, times);

@@ -4,8 +4,9 @@
 #include "../core/arena.h"
 
 #include <math.h>
+#include <stdbool.h>
 
-/* A mean of the values that were defined. */
+/* A weighted mean of the values that were defined. */
 typedef struct {
   double count;
   double sum;
@@ -15,25 +16,32 @@ typedef struct {
 typedef struct {
   double splits;
   double rounds;
+  double tested;  /* rows, over all splits */
+  double partial; /* splits that test only some of three or more classes */
   Mean held_out;  /* over splits */
-  Mean pooled;    /* over rounds, each with its held-out predictions taken together */
+  Mean over_rows; /* over splits, weighted by their test rows */
+  Mean pooled;    /* over pools of held-out predictions, weighted by their rows */
   Mean optimism;  /* over resamples: the value on the resample less that on the sample */
-  Mean over_rows; /* over all held-out losses */
+  bool grouped;   /* the rows come in groups */
   int rows;
   Mean *by_row; /* each row's held-out losses, if they are wanted */
 } Evidence;
 
 /* `rows` is 0 if no losses are to be kept by row. */
-Evidence evidence_create(Arena *arena, int rows);
+Evidence evidence_create(Arena *arena, int rows, bool grouped);
 void evidence_clear(Evidence *evidence);
 void evidence_add(Evidence *evidence, const Evidence *more, double times);
 
 /* A value that is NaN is left out. */
-static inline void mean_add(Mean *mean, double value) {
+static inline void mean_add_weighted(Mean *mean, double value, double weight) {
   if (!isnan(value)) {
-    mean->count++;
-    mean->sum += value;
+    mean->count += weight;
+    mean->sum += weight * value;
   }
+}
+
+static inline void mean_add(Mean *mean, double value) {
+  mean_add_weighted(mean, value, 1);
 }
 
 static inline double mean_of(Mean mean) {

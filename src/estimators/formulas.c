@@ -5,7 +5,8 @@
 #define IN_BAG 0.632
 
 static Estimate over_splits(Mean mean, const Evidence *evidence) {
-  return (Estimate){mean_of(mean), 1 - mean.count / fmax(evidence->splits, 1)};
+  return (Estimate){.value = mean_of(mean),
+                    .undefined = 1 - mean.count / fmax(evidence->splits, 1)};
 }
 
 static Estimate held_out(const Evidence *evidence, FullFit fit, const Metric *metric) {
@@ -14,17 +15,33 @@ static Estimate held_out(const Evidence *evidence, FullFit fit, const Metric *me
   return over_splits(evidence->held_out, evidence);
 }
 
+/* The truth gives each row the same weight, and groups make test sets of very different sizes. */
+static Estimate averaged(const Evidence *evidence) {
+  Estimate estimate = over_splits(evidence->held_out, evidence);
+  if (evidence->grouped) {
+    estimate.value = mean_of(evidence->over_rows);
+  }
+  return estimate;
+}
+
 static Estimate pooled(const Evidence *evidence, FullFit fit, const Metric *metric) {
   (void)fit;
-  (void)metric;
-  return (Estimate){mean_of(evidence->pooled),
-                    1 - evidence->pooled.count / fmax(evidence->rounds, 1)};
+  const Mean mean = metric_is_mean(metric) ? evidence->over_rows : evidence->pooled;
+  return (Estimate){mean_of(mean), 1 - mean.count / fmax(evidence->tested, 1),
+                    !metric_is_mean(metric) && evidence->splits > 1};
+}
+
+/* Among several classes, few splits or none may test them all. Leaving out the rest would then
+ * waste most of the rows, so they are pooled. */
+static Estimate by_metric(const Evidence *evidence, FullFit fit, const Metric *metric) {
+  return metric->pools || evidence->partial > 0 ? pooled(evidence, fit, metric)
+                                                : averaged(evidence);
 }
 
 static Estimate apparent(const Evidence *evidence, FullFit fit, const Metric *metric) {
   (void)evidence;
   (void)metric;
-  return (Estimate){fit.apparent, 0};
+  return (Estimate){.value = fit.apparent};
 }
 
 /* Users cannot choose this one. It reports the no-information value, which .632+ needs when it is
@@ -32,7 +49,7 @@ static Estimate apparent(const Evidence *evidence, FullFit fit, const Metric *me
 static Estimate no_information(const Evidence *evidence, FullFit fit, const Metric *metric) {
   (void)evidence;
   (void)metric;
-  return (Estimate){fit.no_information, 0};
+  return (Estimate){.value = fit.no_information};
 }
 
 /* For a job that wants only the truth, which is recorded wherever an estimate is defined. */
@@ -40,12 +57,13 @@ static Estimate none(const Evidence *evidence, FullFit fit, const Metric *metric
   (void)evidence;
   (void)fit;
   (void)metric;
-  return (Estimate){0, 0};
+  return (Estimate){.value = 0};
 }
 
 /* Efron's leave-one-out bootstrap where the metric is a mean over rows. */
 static Estimate out_of_bag(const Evidence *evidence, FullFit fit, const Metric *metric) {
-  Estimate estimate = held_out(evidence, fit, metric);
+  (void)fit;
+  Estimate estimate = averaged(evidence);
   if (metric_is_mean(metric)) {
     Mean rows = {0, 0};
     for (int row = 0; row < evidence->rows; row++) {
@@ -87,6 +105,8 @@ const EstimatorType none_estimator = {.name = "none", .combine = none};
 const EstimatorType held_out_estimator = {
     .name = "held_out", .uses = USES_HELD_OUT, .combine = held_out};
 const EstimatorType pooled_estimator = {.name = "pooled", .uses = USES_POOLED, .combine = pooled};
+const EstimatorType by_metric_estimator = {
+    .name = "by_metric", .uses = USES_BY_METRIC, .combine = by_metric};
 const EstimatorType apparent_estimator = {
     .name = "apparent", .uses = USES_APPARENT, .combine = apparent};
 const EstimatorType no_information_estimator = {.name = "no_information",

@@ -1,21 +1,36 @@
 #include "resampler.h"
 
-static int most_pooled(const Splitter *splitter, int rows) {
-  int most = rows;
-  for (int round = 0; splitter->test != NULL && round < splitter->rounds; round++) {
-    int tested = 0;
-    for (int i = splitter->round_start[round]; i < splitter->round_start[round + 1]; i++) {
-      tested += splitter->test[i].count;
-    }
-    most = tested > most ? tested : most;
-  }
-  return most;
+#include <string.h>
+
+/* A pool of several rounds is closed at about this many rows, which is too many for its size to
+ * bias any metric. */
+#define AMPLE_POOL 1e6
+
+static bool is_measured_by_split(unsigned uses, const Metric *metric) {
+  return uses & (USES_HELD_OUT | USES_BY_ROW) || (uses & USES_BY_METRIC && !metric->pools) ||
+         (uses & USES_POOLED && metric_is_mean(metric));
+}
+
+/* A mean over rows needs no pool, since the splits' own values give it. */
+static bool is_measured_by_pool(unsigned uses, const Metric *metric, const Dataset *data) {
+  const bool may_pool = metric->pools || (metric->needs_every_class && data->classes > 2);
+  return !metric_is_mean(metric) && (uses & USES_POOLED || (uses & USES_BY_METRIC && may_pool));
+}
+
+static int most_pooled(const Resampling *resampling, int rows) {
+  const Splitter *splitter = &resampling->splitter;
+  const int splits = splitter->test != NULL ? splitter->splits : splitter->rounds;
+  const double tested = resampling->pools_rounds ? (double)splits * rows : rows;
+  return (int)fmax(fmin(tested, AMPLE_POOL), rows);
 }
 
 Resampler resampler_create(Arena *arena, const Resampling *resampling, Metrics metrics,
                            const Dataset *data, int max_rows, int max_training, Monitor *monitor) {
-  const int pooled =
-      resampling->uses & USES_POOLED ? most_pooled(&resampling->splitter, max_rows) : 0;
+  bool pools = false;
+  for (int m = 0; m < metrics.count; m++) {
+    pools |= is_measured_by_pool(resampling->uses, &metrics.metric[m], data);
+  }
+  const int pooled = pools ? most_pooled(resampling, max_rows) : 0;
   const int capacity = pooled > max_training ? pooled : max_training;
   return (Resampler){
       .resampling = resampling,
@@ -25,6 +40,9 @@ Resampler resampler_create(Arena *arena, const Resampling *resampling, Metrics m
       .space = metric_space_create(arena, data, capacity, monitor),
       .predictions = prediction_buffer_create(arena, data, max_rows),
       .optimism = ARENA_NEW(arena, double, metrics.count),
+      .held_out = ARENA_NEW(arena, double, metrics.count),
+      .seen = ARENA_NEW(arena, bool, dataset_outputs(data)),
+      .pools = pools,
       .gathered = prediction_buffer_create(arena, data, capacity),
       .gathered_label = ARENA_NEW(arena, int, capacity),
       .capacity = capacity,
@@ -36,9 +54,41 @@ Evidence *resampler_create_evidence(Arena *arena, const Resampler *resampler) {
   for (int m = 0; m < resampler->metrics.count; m++) {
     const bool by_row =
         resampler->resampling->uses & USES_BY_ROW && metric_is_mean(&resampler->metrics.metric[m]);
-    evidence[m] = evidence_create(arena, by_row ? resampler->max_rows : 0);
+    evidence[m] = evidence_create(arena, by_row ? resampler->max_rows : 0,
+                                  resampler->splits.data->group != NULL);
   }
   return evidence;
+}
+
+/* Stops counting at `enough`. */
+static int count_classes(Resampler *resampler, const int *label, int rows, int enough) {
+  int classes = 0;
+  memset(resampler->seen, 0, (size_t)resampler->splits.data->classes * sizeof(bool));
+  for (int i = 0; i < rows && classes < enough; i++) {
+    classes += !resampler->seen[label[i]];
+    resampler->seen[label[i]] = true;
+  }
+  return classes;
+}
+
+void resampler_expect(Resampler *resampler, Rows sample) {
+  const Dataset *data = resampler->splits.data;
+  bool needed = false;
+  for (int m = 0; m < resampler->metrics.count; m++) {
+    needed |= resampler->metrics.metric[m].needs_every_class && suits_classes(data);
+  }
+  resampler->classes =
+      needed ? count_classes(resampler, sample.label, sample.count, data->classes) : 0;
+}
+
+/* With two classes, a metric itself knows that one is too few. */
+static bool lacks_class(Resampler *resampler, const Metric *metric, Predicted rows) {
+  return metric->needs_every_class && resampler->classes > 2 &&
+         count_classes(resampler, rows.label, rows.count, resampler->classes) < resampler->classes;
+}
+
+double resampler_measure(Resampler *resampler, const Metric *metric, Predicted rows) {
+  return lacks_class(resampler, metric, rows) ? NAN : metric_value(metric, rows, &resampler->space);
 }
 
 static void gather(Resampler *resampler, int place, Predicted rows, int row) {
@@ -62,7 +112,7 @@ static void measure_optimism(Resampler *resampler, const Split *split, Predicted
   const Predicted training = gathered_rows(resampler, split->training.count);
   for (int m = 0; m < resampler->metrics.count; m++) {
     const Metric *metric = &resampler->metrics.metric[m];
-    const double apparent = metric_value(metric, training, &resampler->space);
+    const double apparent = resampler_measure(resampler, metric, training);
     resampler->optimism[m] = apparent - metric_value(metric, sample, &resampler->space);
   }
 }
@@ -93,53 +143,75 @@ SplitResult resampler_test(Resampler *resampler, Model *model, const Split *spli
                        split->test_row, resampler->optimism};
 }
 
-static void add_held_out(const Metric *metric, const SplitResult *result, const MetricSpace *space,
-                         Evidence *evidence) {
+static double add_held_out(Resampler *resampler, const Metric *metric, const SplitResult *result,
+                           Evidence *evidence) {
   const int tested = result->test.count;
-  const double value = metric_value(metric, result->test, space);
+  const double value = resampler_measure(resampler, metric, result->test);
   mean_add(&evidence->held_out, value);
-  if (metric_is_mean(metric) && !isnan(value)) {
-    evidence->over_rows.count += tested;
-    evidence->over_rows.sum += tested * value;
+  mean_add_weighted(&evidence->over_rows, value, tested);
+  if (isnan(value)) {
+    evidence->partial += lacks_class(resampler, metric, result->test);
+  } else {
     for (int i = 0; evidence->rows > 0 && i < tested; i++) {
-      mean_add(&evidence->by_row[result->test_row[i]], space->loss[i]);
+      mean_add(&evidence->by_row[result->test_row[i]], resampler->space.loss[i]);
     }
   }
+  return value;
 }
 
-static void add_to_pool(Resampler *resampler, const SplitResult *result, Evidence *evidence) {
+Evidence resampler_evidence_so_far(Resampler *resampler, const Evidence *evidence, int metric) {
+  const Metric *measure = &resampler->metrics.metric[metric];
+  const int rows = resampler->pooled_rows;
+  Evidence so_far = evidence[metric];
+  if (rows > 0 &&
+      is_measured_by_pool(resampler->resampling->uses, measure, resampler->splits.data)) {
+    const double value = resampler_measure(resampler, measure, gathered_rows(resampler, rows));
+    mean_add_weighted(&so_far.pooled, value, rows);
+  }
+  return so_far;
+}
+
+void resampler_close_pool(Resampler *resampler, Evidence *evidence) {
+  for (int m = 0; m < resampler->metrics.count; m++) {
+    evidence[m] = resampler_evidence_so_far(resampler, evidence, m);
+  }
+  resampler->pooled_rows = 0;
+}
+
+void resampler_pool(Resampler *resampler, const SplitResult *result, Evidence *evidence) {
+  if (result->test.count > resampler->capacity - resampler->pooled_rows) {
+    resampler_close_pool(resampler, evidence);
+  }
   for (int i = 0; i < result->test.count; i++) {
     gather(resampler, resampler->pooled_rows++, result->test, i);
   }
-  if (result->ends_round) {
-    const Predicted pool = gathered_rows(resampler, resampler->pooled_rows);
-    for (int m = 0; m < resampler->metrics.count; m++) {
-      mean_add(&evidence[m].pooled,
-               metric_value(&resampler->metrics.metric[m], pool, &resampler->space));
-    }
-    resampler->pooled_rows = 0;
+  if (result->ends_round && !resampler->resampling->pools_rounds) {
+    resampler_close_pool(resampler, evidence);
   }
 }
 
 void resampler_add(Resampler *resampler, const SplitResult *result, Evidence *evidence) {
   const unsigned uses = resampler->resampling->uses;
   for (int m = 0; m < resampler->metrics.count; m++) {
+    const Metric *metric = &resampler->metrics.metric[m];
     evidence[m].splits++;
     evidence[m].rounds += result->ends_round;
-    if (uses & (USES_HELD_OUT | USES_BY_ROW)) {
-      add_held_out(&resampler->metrics.metric[m], result, &resampler->space, &evidence[m]);
-    }
+    evidence[m].tested += result->test.count;
+    resampler->held_out[m] = is_measured_by_split(uses, metric)
+                                 ? add_held_out(resampler, metric, result, &evidence[m])
+                                 : NAN;
     if (uses & USES_OPTIMISM) {
       mean_add(&evidence[m].optimism, result->optimism[m]);
     }
   }
-  if (uses & USES_POOLED) {
-    add_to_pool(resampler, result, evidence);
+  if (resampler->pools) {
+    resampler_pool(resampler, result, evidence);
   }
 }
 
 void resampler_start(Resampler *resampler, const Model *model, Rng root, Evidence *evidence) {
   resampler->split_count = splits_start(&resampler->splits, model->sample, root);
+  resampler_expect(resampler, model->sample);
   resampler->next_split = 0;
   resampler->pooled_rows = 0;
   for (int m = 0; m < resampler->metrics.count; m++) {
@@ -156,6 +228,9 @@ bool resampler_next_split(Resampler *resampler, Model *model, Evidence *evidence
   const Split split = resampler->splits.splitter->type->split(&resampler->splits, number);
   *result = resampler_test(resampler, model, &split, number);
   resampler_add(resampler, result, evidence);
+  if (resampler->next_split == resampler->split_count) {
+    resampler_close_pool(resampler, evidence);
+  }
   return true;
 }
 

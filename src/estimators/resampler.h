@@ -9,17 +9,19 @@
 enum {
   USES_HELD_OUT = 1,
   USES_POOLED = 2,
-  USES_BY_ROW = 4,
-  USES_OPTIMISM = 8,
-  USES_SPLITS = 15, /* any of those */
-  USES_APPARENT = 16,
-  USES_NO_INFORMATION = 32,
+  USES_BY_METRIC = 4, /* whichever of those two suits each metric */
+  USES_BY_ROW = 8,
+  USES_OPTIMISM = 16,
+  USES_SPLITS = 31, /* any of those */
+  USES_APPARENT = 32,
+  USES_NO_INFORMATION = 64,
 };
 
 /* One set of splits, with what all the estimators that share its fits need from it. */
 typedef struct {
   Splitter splitter;
   unsigned uses;
+  bool pools_rounds; /* a round tests only some rows, so a pool takes in all the rounds */
 } Resampling;
 
 /* What one split's fit predicted, with its ties settled. */
@@ -40,9 +42,13 @@ typedef struct {
   int next_split;
   MetricSpace space;
   PredictionBuffer predictions;
-  double *optimism;
+  double *optimism; /* these two are by metric, and of the last split */
+  double *held_out; /* NaN where no estimator wanted it */
+  int classes;      /* in the sample; 0 unless a metric needs every class */
+  bool *seen;       /* by class */
+  bool pools;       /* some metric is measured on pools */
 
-  /* The held-out rows of the round so far, or the training rows of a bootstrap resample. */
+  /* The held-out rows of the open pool, or the training rows of a bootstrap resample. */
   PredictionBuffer gathered;
   int *gathered_label;
   int capacity;
@@ -59,8 +65,24 @@ Evidence *resampler_create_evidence(Arena *arena, const Resampler *resampler);
  * same sample. The result lasts until the next. */
 SplitResult resampler_test(Resampler *resampler, Model *model, const Split *split, int number);
 
-/* Adds a result to the evidence for each metric. Results must come in order. */
+/* Notes the classes of the sample whose results will follow. resampler_start() does this itself. */
+void resampler_expect(Resampler *resampler, Rows sample);
+
+/* The metric of some of the sample's rows, or NaN if they lack a class that it needs. */
+double resampler_measure(Resampler *resampler, const Metric *metric, Predicted rows);
+
+/* Adds a result to the evidence for each metric. Results must come in order, and the last must be
+ * followed by resampler_close_pool(). */
 void resampler_add(Resampler *resampler, const SplitResult *result, Evidence *evidence);
+
+/* The part of resampler_add() that pools. */
+void resampler_pool(Resampler *resampler, const SplitResult *result, Evidence *evidence);
+
+/* Adds the open pool to the evidence for each metric, and empties it. */
+void resampler_close_pool(Resampler *resampler, Evidence *evidence);
+
+/* The evidence for one metric as it would be if the pool were closed now. */
+Evidence resampler_evidence_so_far(Resampler *resampler, const Evidence *evidence, int metric);
 
 /* Starts on the model's sample, with no evidence. */
 void resampler_start(Resampler *resampler, const Model *model, Rng root, Evidence *evidence);

@@ -109,7 +109,9 @@ Estimators ffi_estimators(Arena *arena, SEXP list, int rows) {
   Resampling *resampling = ARENA_NEW(arena, Resampling, resamplings);
   ffi_require(count > 0, "estimators");
   for (int r = 0; r < resamplings; r++) {
-    resampling[r].splitter = read_splitter(arena, ffi_element(list, "splitters", r), rows);
+    SEXP splitter = ffi_element(list, "splitters", r);
+    resampling[r].splitter = read_splitter(arena, splitter, rows);
+    resampling[r].pools_rounds = ffi_flag(splitter, "pools_rounds");
   }
   for (int e = 0; e < count; e++) {
     estimator[e] = read_estimator(ffi_element(list, "estimators", e), resampling, resamplings);

@@ -23,6 +23,8 @@ static Metric read_metric(SEXP metric, const Dataset *data) {
   Metric read = {.type = type,
                  .reads = ffi_reads(metric, data),
                  .higher_is_better = ffi_choice(metric, "better", directions) == 0,
+                 .pools = ffi_flag(metric, "pools"),
+                 .needs_every_class = ffi_flag(metric, "needs_every_class"),
                  .host = ffi_field(metric, "callback")};
   if (strcmp(kind, "cost") == 0) {
     read.cost =

@@ -53,6 +53,8 @@ typedef struct {
   const MetricType *type;
   Reads reads;
   bool higher_is_better;
+  bool pools; /* this and the next are as R/metric-kinds.R describes them */
+  bool needs_every_class;
   const double *cost; /* by decision and true class */
   void *host;         /* the callback of a metric written in R */
 } Metric;

@@ -91,7 +91,8 @@ test_that("estimates print, plot, bind and save", {
 
 test_that("learners that read the response differently share predictions", {
   learners <- list(learner_linear(), learner_lda())
-  for (verb in list(cv_estimate, cv_error)) {
+  ten_folds <- function(...) cv_estimate(..., estimator = est_cv())
+  for (verb in list(ten_folds, cv_error)) {
     predictions <- function(learner) {
       tidy(verb(am ~ qsec, mtcars, learner, seed = 1), "predictions")
     }
@@ -116,12 +117,12 @@ test_that("cautions follow what was done, whatever its label", {
   notes <- function(x) paste(estimate_notes(x), collapse = " ")
   logistic <- cv_estimate(
     case ~ spontaneous + age, infert, learner_logistic(),
-    list(a = est_cv(), b = est_cv(pool = TRUE), c = est_apparent()),
+    list(a = est_cv(pool = FALSE), b = est_cv(), c = est_apparent()),
     metric = list(m = "calibration_slope"), seed = 1
   )
-  expect_match(notes(logistic[1, ]), "too large")
+  expect_match(notes(logistic[1, ]), "this small")
   expect_match(notes(logistic[2, ]), "Pooling")
-  expect_no_match(notes(logistic[3, ]), "too large|Pooling")
+  expect_no_match(notes(logistic[3, ]), "this small|Pooling")
   expect_no_match(notes(logistic), "0 or 1")
   neighbours <- cv_estimate(
     case ~ spontaneous + age, infert, learner_knn(3),
@@ -129,11 +130,12 @@ test_that("cautions follow what was done, whatever its label", {
   )
   expect_match(notes(neighbours), "0 or 1")
   linear <- cv_estimate(
-    mpg ~ wt, mtcars, learner_linear(), list(est_cv(5), est_cv(5, pool = TRUE)),
+    mpg ~ wt, mtcars, learner_linear(),
+    list(a = est_cv(5, pool = FALSE), b = est_cv(5)),
     metric = "r_squared", seed = 1
   )
-  expect_match(notes(linear[1, ]), "too low")
-  expect_no_match(notes(linear[2, ]), "too low")
+  expect_match(notes(linear[1, ]), "this small")
+  expect_no_match(notes(linear[2, ]), "this small")
 })
 
 test_that("a missing estimate is given its own reason", {
@@ -142,5 +144,8 @@ test_that("a missing estimate is given its own reason", {
     run(est_custom(function(x, y) NA)), "its function",
     class = "cvmoments_warning_undefined"
   )
-  expect_warning(run(metric = "calibration_slope"), "stratified test sets")
+  expect_warning(
+    run(est_cv(pool = FALSE), metric = "calibration_slope"),
+    "stratified test sets"
+  )
 })

@@ -224,7 +224,7 @@ test_that("a metric that does not suit the learner or response is refused", {
 
 test_that("the metric decides how a few whole numbers are read", {
   run <- function(learner, metric = NULL) {
-    cv_estimate(am ~ wt, mtcars, learner, metric = metric, seed = 1)
+    cv_estimate(am ~ wt, mtcars, learner, est_cv(), metric = metric, seed = 1)
   }
   expect_identical(run(learner_cart())$metric, "error")
   expect_identical(run(learner_linear())$metric, "squared_error")

@@ -82,7 +82,7 @@ test_that("splits for other rows, or another order, are refused", {
     cv_error(am ~ wt, mtcars[32:1, ], learner_knn(), folds), "folds"
   )
   expect_argument_error(estimate_with(list(1:3, 40)), "row 40")
-  expect_argument_error(estimate_with(list(1:32)), "two or more")
+  expect_argument_error(estimate_with(rep(1, 32)), "two or more")
   expect_argument_error(est_splits(list(0:3)), "list of test rows")
 
   recoded <- transform(mtcars, am = factor(am), wt = 10 * wt, extra = 1)
@@ -91,12 +91,63 @@ test_that("splits for other rows, or another order, are refused", {
   )
 })
 
-test_that("splits that divide a group draw a warning", {
+test_that("splits that divide a group are refused", {
   for (splits in list(rep(1:2, 16), list(1:5))) {
-    expect_warning(
-      estimate_with(splits, group = "cyl"),
-      class = "cvmoments_warning_split_groups"
+    expect_argument_error(estimate_with(splits, group = "cyl"), "both sides")
+  }
+  expect_argument_error(
+    cv_error(mpg ~ wt, mtcars, learner_linear(), rep(1:2, 16), group = "cyl"),
+    "both sides"
+  )
+  expect_silent(estimate_with(mtcars$cyl, group = "cyl"))
+})
+
+test_that("training rows are never taken for test rows", {
+  tests <- split(1:32, rep(1:4, 8))
+  training <- lapply(tests, setdiff, x = 1:32)
+  resample <- list(rep(1:8, 4))
+  for (splits in list(training, training[1], resample)) {
+    expect_argument_error(estimate_with(splits), "rows = \"training\"")
+  }
+  expect_argument_error(
+    cv_error(mpg ~ wt, mtcars, learner_linear(), training), "training rows"
+  )
+  expect_argument_error(est_splits(rep(1:2, 16), rows = "test"), "`rows`")
+
+  stated <- function(splits, rows) {
+    estimator <- est_splits(splits, rows = rows)
+    cv_estimate(mpg ~ wt, mtcars, learner_linear(), estimator)$estimate
+  }
+  by_hand <- function(rows) {
+    fit <- lm(mpg ~ wt, mtcars[rows, ])
+    mean((mtcars$mpg - predict(fit, mtcars))[-rows]^2)
+  }
+  expect_equal(stated(training, "training"), mean(sapply(training, by_hand)))
+  expect_equal(stated(resample, "training"), by_hand(resample[[1]]))
+  expect_equal(stated(training, "test"), mean(sapply(tests, by_hand)))
+  expect_equal(
+    estimate_with(list(1:20, 21:32))$estimate,
+    mean(c(by_hand(21:32), by_hand(1:20)))
+  )
+})
+
+test_that("an audit's own splits refer to the rows of the data frame", {
+  data <- transform(mtcars, mpg = replace(mpg, 1, NA))
+  audit <- function(splits, ...) {
+    suppressMessages(cv_audit(
+      mpg ~ wt, data, learner_linear(), est_splits(splits), ...,
+      reps = 10, coverage = FALSE, seed = 1
+    ))
+  }
+  for (splits in list(rep(1:4, 8), list(1:8, 25:32))) {
+    expect_equal(
+      audit(splits)$observed$estimate,
+      suppressMessages(estimate_with(splits, data))$estimate
     )
   }
-  expect_silent(estimate_with(mtcars$cyl, group = "cyl"))
+  expect_argument_error(audit(rep(1:4, 8)[-1]), "32 rows")
+  data$id <- rep(1:16, each = 2)
+  expect_argument_error(
+    audit(data$id %% 4, group = "id"), "samples of 16 groups"
+  )
 })
