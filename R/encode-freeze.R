@@ -31,7 +31,8 @@ is_difftime <- function(x) {
   inherits(x, "difftime")
 }
 
-# Write the training centre and scale into a call such as `scale(x)`.
+# Write the training centre, scale or knots into a call, as model.frame() does
+# for its `predvars`.
 fix_parameters <- function(expr, source) {
   stats::makepredictcall(evaluate_quietly(expr, source), expr)
 }
@@ -64,47 +65,4 @@ evaluate_quietly <- function(expr, source, row = NULL) {
     })
   }
   suppressWarnings(eval(expr, columns, source$env))
-}
-
-# Copy the objects that code refers to out of the frames around it. Holding
-# those frames would save whatever else is in them, such as the data. `bound`
-# names the variables supplied otherwise, and `pending` lists the functions
-# being copied, so that cycles end.
-copy_bindings <- function(exprs, bound, env, pending = list()) {
-  if (length(exprs) == 0) {
-    return(baseenv())
-  }
-  top <- topenv(env)
-  copy <- new.env(parent = top)
-  code <- as.expression(exprs)
-  variables <- all.vars(code)
-  for (name in setdiff(all.names(code), intersect(variables, bound))) {
-    mode <- if (name %in% variables) "any" else "function"
-    value <- tryCatch(get0(name, env, mode), error = function(error) NULL)
-    if (!is.function(value)) {
-      if (!is.null(value)) copy[[name]] <- value
-    } else if (!identical(value, get0(name, top, "function"))) {
-      copy[[name]] <- copy_function(value, pending)
-    }
-  }
-  copy
-}
-
-copy_function <- function(fn, pending) {
-  env <- environment(fn)
-  if (is.null(env) || identical(env, topenv(env))) {
-    return(fn)
-  }
-  for (entry in pending) {
-    if (identical(entry$original, fn)) {
-      return(entry$copy)
-    }
-  }
-  copy <- utils::removeSource(fn)
-  environment(copy) <- new.env(parent = topenv(env))
-  pending <- c(pending, list(list(original = fn, copy = copy)))
-  code <- c(list(body(copy)), as.list(formals(copy)))
-  bindings <- copy_bindings(code, names(formals(copy)), env, pending)
-  parent.env(environment(copy)) <- bindings
-  copy
 }

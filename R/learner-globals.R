@@ -35,18 +35,6 @@ concatenate <- function(lists) {
   unlist(unname(lists), recursive = FALSE, use.names = FALSE)
 }
 
-is_package_env <- function(env) {
-  isNamespace(env) || identical(env, baseenv()) ||
-    grepl("^(package|imports):", environmentName(env))
-}
-
-# This excludes the copy of a namespace in which tests run, and base's
-# namespace, whose parent is the global environment.
-is_loaded_namespace <- function(env) {
-  isNamespace(env) && !isBaseNamespace(env) &&
-    identical(env, asNamespace(getNamespaceName(env)))
-}
-
 is_user_code <- function(x) {
   typeof(x) %in% c("closure", "language") && !is.null(environment(x)) &&
     !isNamespace(environment(x))
@@ -56,15 +44,15 @@ is_user_env <- function(x) {
   typeof(x) == "environment" && !identical(x, globalenv()) && !is_package_env(x)
 }
 
-# The `name`, `value` and `home` of every variable that a function or formula
-# may read, or that an environment holds.
+# The bindings that a function or formula may read, or that an environment
+# holds.
 bindings_used <- function(x) {
   if (is.environment(x)) {
     active <- rlang::env_binding_are_active(x)
     return(lapply(names(active)[!active], read_binding, x))
   }
   code <- if (is.function(x)) call("function", formals(x), body(x)) else x
-  names <- unique(free_names(code))
+  names <- if (is.function(x)) names_read(x) else unique(all.names(x))
   found <- concatenate(lapply(names, find_bindings, environment(x)))
   # In globalenv()$k, what looks like a field is a global variable.
   is_global <- function(binding) identical(binding$value, globalenv())
@@ -75,6 +63,20 @@ bindings_used <- function(x) {
   c(found, lapply(globals, read_binding, globalenv()))
 }
 
+# The ordered search sees into formulas. The conservative one keeps a name that
+# is also assigned, since an assignment under `if` may never run. Neither sees a
+# string given to get() or do.call(), or a function named like an argument.
+names_read <- function(fn) {
+  search <- function(method) globals::findGlobals(fn, method = method)
+  text <- deparse(fn)
+  quoted <- unlist(regmatches(text, gregexpr('"[[:alnum:]._]{1,255}"', text)))
+  is_function <- function(name) exists(name, environment(fn), mode = "function")
+  unique(c(
+    search("ordered"), search("conservative"), gsub('"', "", quoted),
+    Filter(is_function, names(formals(fn)))
+  ))
+}
+
 global_methods <- function(generics) {
   globals <- ls(globalenv())
   is_method <- outer(globals, paste0(generics, "."), startsWith)
@@ -82,30 +84,6 @@ global_methods <- function(generics) {
     function(name) is.function(globalenv()[[name]]),
     globals[rowSums(is_method) > 0]
   )
-}
-
-# A name's nearest binding, and the function beyond it that a call would reach.
-# A function that a package made, such as a glm's family, needs no globals.
-find_bindings <- function(name, env) {
-  found <- list()
-  while (!identical(env, emptyenv()) && !is_loaded_namespace(env)) {
-    if (exists(name, env, inherits = FALSE)) {
-      binding <- read_binding(name, env)
-      if (is.function(binding$value)) {
-        return(c(found, list(binding)))
-      }
-      found <- if (length(found) == 0) list(binding) else found
-    }
-    env <- parent.env(env)
-  }
-  found
-}
-
-# This also forces an argument that still refers to a global variable.
-read_binding <- function(name, env) {
-  read <- if (name == "...") as.call(list(list, quote(...))) else as.name(name)
-  value <- tryCatch(eval(read, env), error = function(error) NULL)
-  list(name = name, value = value, home = env)
 }
 
 bindings_to_send <- function(bindings) {

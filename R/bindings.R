@@ -1,0 +1,114 @@
+# A binding is a variable's `name`, its `value`, and the environment that is its
+# `home`.
+
+# A name's nearest binding, and the function beyond it that a call would reach.
+# A function that a package made, such as a glm's family, needs no globals.
+find_bindings <- function(name, env) {
+  found <- list()
+  while (!identical(env, emptyenv()) && !is_loaded_namespace(env)) {
+    if (exists(name, env, inherits = FALSE)) {
+      binding <- read_binding(name, env)
+      if (is.function(binding$value)) {
+        return(c(found, list(binding)))
+      }
+      found <- if (length(found) == 0) list(binding) else found
+    }
+    env <- parent.env(env)
+  }
+  found
+}
+
+# This also forces an argument that still refers to a global variable.
+read_binding <- function(name, env) {
+  read <- if (name == "...") as.call(list(list, quote(...))) else as.name(name)
+  value <- tryCatch(eval(read, env), error = function(error) NULL)
+  list(name = name, value = value, home = env)
+}
+
+is_package_env <- function(env) {
+  isNamespace(env) || identical(env, baseenv()) ||
+    grepl("^(package|imports):", environmentName(env))
+}
+
+# This excludes the copy of a namespace in which tests run, and base's
+# namespace, whose parent is the global environment.
+is_loaded_namespace <- function(env) {
+  isNamespace(env) && !isBaseNamespace(env) &&
+    identical(env, asNamespace(getNamespaceName(env)))
+}
+
+#' Copy the variables that code refers to out of the frames around it
+#'
+#' Holding the frames themselves would save whatever else is in them, such as
+#' the data. Each frame gets a copy of its own, so a name still hides only what
+#' it hid before.
+#'
+#' @param exprs List of expressions.
+#' @param bound Character vector of the variables that are supplied otherwise.
+#' @param alter Function applied to each value that is copied, and to each
+#'   element of a list. With one, the variables of global functions are copied
+#'   too.
+#' @return The environment in which to evaluate `exprs`.
+#' @noRd
+copy_bindings <- function(exprs, bound, env, alter = NULL) {
+  if (length(exprs) == 0) {
+    return(baseenv())
+  }
+  copies <- list()
+  copy_of <- function(env) {
+    if (is_package_env(env) || identical(env, emptyenv())) {
+      return(env)
+    }
+    key <- rlang::obj_address(env)
+    if (is.null(copies[[key]])) {
+      top <- identical(env, globalenv())
+      copy <- new.env(parent = if (top) env else copy_of(parent.env(env)))
+      copies[[key]] <<- copy
+    }
+    copies[[key]]
+  }
+  copy_value <- function(value) {
+    if (typeof(value) == "list") {
+      return(rapply(value, copy_value, how = "replace"))
+    }
+    if (typeof(value) != "closure") {
+      return(if (is.null(alter)) value else alter(value))
+    }
+    home <- environment(value)
+    stays <- is.null(alter) && identical(home, globalenv())
+    if (stays || is_package_env(home)) {
+      return(value)
+    }
+    value <- utils::removeSource(value)
+    code <- c(list(body(value)), as.list(formals(value)))
+    environment(value) <- copy_names(code, names(formals(value)), home)
+    value
+  }
+  copy_names <- function(exprs, bound, env) {
+    code <- as.expression(exprs)
+    variables <- setdiff(all.vars(code), bound)
+    for (name in unique(all.names(code))) {
+      found <- find_bindings(name, env)
+      functions <- Filter(function(x) is.function(x$value), found)
+      # all.vars() overlooks the `tools` of `tools$f(x)`.
+      is_read <- name %in% variables ||
+        !name %in% bound && length(functions) == 0
+      lapply(if (is_read) found else functions, copy_binding)
+    }
+    copy_of(env)
+  }
+  copy_binding <- function(binding) {
+    if (is_package_env(binding$home)) {
+      return()
+    }
+    attached <- environmentName(binding$home) %in% search()
+    copy <- copy_of(if (attached) globalenv() else binding$home)
+    if (!exists(binding$name, copy, inherits = FALSE)) {
+      # The name is taken first, so that a function that calls itself is copied
+      # only once.
+      copy[[binding$name]] <- NULL
+      copy[[binding$name]] <- copy_value(binding$value)
+    }
+  }
+  copy_names(exprs, bound, env)
+}
