@@ -1,7 +1,5 @@
-# A variable is a string, which names a column, or a call. A term is a named
-# list of the variables that it multiplies. The formula is read here because
-# stats::terms() takes time and memory quadratic in the columns, and turns their
-# names into symbols, which not every locale can spell.
+# A variable is a string, which names a column, or a call. A term is the
+# positions of the variables that it multiplies.
 
 max_crossed_terms <- 1e5
 
@@ -18,57 +16,44 @@ check_formula <- function(formula, call) {
   }
 }
 
-# Returns the `variables`, named as the user would write them, and the `terms`
-# as positions among them, with main effects first.
+# Returns the `variables`, named as the user would write them, and the `terms`,
+# with main effects first. `design` is what stats::terms() made of the formula,
+# and `members` gives the variables that each of its own stands for.
 read_formula <- function(formula, source, group, call) {
-  in_dot <- !source$keys %in% as_utf8(c(all.vars(formula[[2]]), group))
-  terms <- expand_sum(formula[[3]], source, in_dot, call)
-  variables <- term_variables(terms)
-  keys <- as_utf8(names(variables))
-  response <- term_name(formula[[2]])
-  if (as_utf8(response) %in% keys) {
-    raise_error(
-      "{.arg formula} has the response {.var {response}} among its predictors.",
-      "argument", call
-    )
+  columns <- names(source$columns)
+  in_dot <- !columns %in% c(all.vars(formula[[2]]), group)
+  operands <- split_sum(formula[[3]])
+  if ("." %in% operand_names(operands$exprs)) {
+    check_named(source, in_dot, call)
   }
-  list(
-    variables = variables[!duplicated(keys)],
-    terms = term_positions(terms)[order(lengths(terms))]
-  )
-}
+  short <- bundle_columns(operands, columns[in_dot], call)
+  design <- formula_design(short$sum, call)
+  members <- lapply(as.list(attr(design, "variables"))[-1], function(expr) {
+    if (is.call(expr)) list(expr) else as.character(expr)
+  })
+  bundle <- match(members, names(short$bundles))
+  members[!is.na(bundle)] <- short$bundles[bundle[!is.na(bundle)]]
 
-term_variables <- function(terms) {
-  c(rlang::set_names(list()), unlist(terms, recursive = FALSE))
-}
-
-# Each term as increasing positions among the distinct variables, so that `a:b`
-# equals `b:a`.
-term_positions <- function(terms) {
-  keys <- as_utf8(names(term_variables(terms)))
-  position <- match(keys, unique(keys))
-  term <- rep(seq_along(terms), lengths(terms))
-  unname(split(position[order(term, position)], term))
-}
-
-distinct_terms <- function(terms) {
-  terms[vctrs::vec_unique_loc(term_positions(terms))]
-}
-
-expand_sum <- function(expr, source, in_dot, call) {
-  operands <- split_sum(expr)
-  parts <- lapply(operands$exprs, expand_operand, source, in_dot, call)
-  terms <- as.list(unlist(parts, recursive = FALSE))
-  added <- rep(operands$added, lengths(parts))
-  keys <- as.vector(vctrs::vec_group_id(term_positions(terms)))
-
+  crossings <- design_terms(design)
+  used <- unique(unlist(crossings))
   # A misspelt removal would silently leave the column in.
-  removed_columns <- unlist(Filter(is.character, term_variables(terms[!added])))
-  check_present(removed_columns, source, call)
+  removed <- members[!seq_along(members) %in% used]
+  check_present(unlist(Filter(is.character, removed)), source, call)
 
-  last_removal <- rev(which(!added))[match(keys, rev(keys[!added]))]
-  kept <- which(added & (is.na(last_removal) | seq_along(keys) > last_removal))
-  terms[kept[!duplicated(keys[kept])]]
+  variables <- as.list(unlist(members[used]))
+  names(variables) <- vapply(variables, term_name, character(1))
+  owner <- rep(as.integer(used), lengths(members[used]))
+  members <- unname(split(
+    seq_along(owner), new_factor(owner, as.character(seq_along(members)))
+  ))
+  terms <- lapply(crossings, function(term) {
+    positions <- unlist(members[term])
+    if (length(term) == 1) as.list(positions) else list(positions)
+  })
+  list(
+    variables = variables, terms = as.list(unlist(terms, recursive = FALSE)),
+    design = design, members = members
+  )
 }
 
 # Flatten `a + b - c` by a loop, since a sum may have thousands of terms.
@@ -83,76 +68,118 @@ split_sum <- function(expr) {
   list(exprs = c(list(expr), rev(exprs)), added = c(TRUE, rev(added)))
 }
 
-expand_operand <- function(expr, source, in_dot, call) {
-  if (identical(expr, quote(.))) {
-    check_named(source, in_dot, call)
-    return(lapply(names(source$columns)[in_dot], as_variable))
+operand_names <- function(exprs) {
+  all.vars(as.expression(exprs), unique = FALSE)
+}
+
+# stats::terms() takes time and memory quadratic in the variables. So each run
+# of columns that are added, and that no other operand mentions, becomes one
+# symbol. Returns the shorter `sum`, and the named list of those `bundles`.
+bundle_columns <- function(operands, dot, call) {
+  exprs <- operands$exprs
+  listed <- operands$added & vapply(exprs, is.symbol, logical(1))
+  lapply(exprs[!listed], count_terms, length(dot), call)
+  mentioned <- operand_names(exprs[!listed])
+  if ("." %in% mentioned) {
+    mentioned <- c(mentioned, dot)
+    whole <- call("(", sum_of(lapply(dot, as.name)))
+    exprs[!listed] <- lapply(exprs[!listed], function(expr) {
+      do.call(substitute, list(expr, list(. = whole)))
+    })
   }
-  if (is.null(expr) || is_intercept(expr)) {
-    return(list())
+
+  columns <- as.list(rep(NA_character_, length(exprs)))
+  columns[listed] <- lapply(exprs[listed], function(symbol) {
+    if (identical(symbol, quote(.))) dot else as.character(symbol)
+  })
+  operand <- rep(seq_along(exprs), lengths(columns))
+  columns <- as.character(unlist(columns))
+  free <- !is.na(columns) & !columns %in% mentioned
+  kept <- !(free & duplicated(columns))
+  operand <- operand[kept]
+  columns <- columns[kept]
+  free <- free[kept]
+
+  starts <- !free | !c(FALSE, free)[seq_along(free)]
+  bundles <- split(columns[free], cumsum(starts)[free])
+  names(bundles) <- paste0(".bundle ", seq_along(bundles), recycle0 = TRUE)
+  columns[starts & free] <- names(bundles)
+  exprs <- exprs[operand[starts]]
+  named <- listed[operand[starts]]
+  exprs[named] <- lapply(columns[starts][named], as.name)
+  list(sum = sum_of(exprs, operands$added[operand[starts]]), bundles = bundles)
+}
+
+sum_of <- function(exprs, added = rep(TRUE, length(exprs))) {
+  sum <- NULL
+  for (i in seq_along(exprs)) {
+    sum <- call(if (added[[i]]) "+" else "-", sum, exprs[[i]])
   }
-  side <- function(i) expand_sum(expr[[i + 1]], source, in_dot, call)
-  switch(operator_of(expr),
-    "(" = side(1),
+  sum
+}
+
+# Bounds the number of terms in an expression, to refuse too many before
+# stats::terms() makes them. It also refuses what that would read wrongly.
+count_terms <- function(expr, dot_size, call) {
+  count <- function(expr) count_terms(expr, dot_size, call)
+  operator <- operator_of(expr)
+  if (operator %in% c(":", "*", "/", "%in%")) {
+    sides <- c(count(expr[[2]]), count(expr[[3]]))
+  }
+  switch(operator,
+    "(" = count(expr[[2]]),
     "+" = ,
-    "-" = expand_sum(expr, source, in_dot, call),
-    ":" = cross_terms(side(1), side(2), call),
-    "*" = add_crossed(side(1), side(2), call),
-    "^" = raise_terms(side(1), expr, call),
-    "%in%" = cross_terms(side(1), join_terms(side(2)), call),
-    "/" = c(side(1), cross_terms(join_terms(side(1)), side(2), call)),
+    "-" = {
+      operands <- split_sum(expr)
+      sum(vapply(operands$exprs, count, double(1))[operands$added])
+    },
+    ":" = check_crossed(prod(sides), call),
+    "*" = check_crossed(prod(sides), call) + sum(sides),
+    "/" = ,
+    "%in%" = sum(sides),
+    "^" = {
+      power <- expr[[3]]
+      if (!rlang::is_scalar_integerish(power, finite = TRUE) || power < 2) {
+        refuse_operator(expr, call)
+      }
+      size <- count(expr[[2]])
+      check_crossed(sum(choose(size, seq_len(min(power, size)))), call)
+    },
     "|" = ,
     "~" = ,
     offset = refuse_operator(expr, call),
-    list(as_variable(expr))
+    if (identical(expr, quote(.))) {
+      as.double(dot_size)
+    } else if ("." %in% all.vars(expr)) {
+      refuse_operator(expr, call, "A {.code .} stands for columns only outside
+                                   a function's arguments.")
+    } else {
+      1
+    }
   )
 }
 
-cross_terms <- function(left, right, call) {
-  if (as.double(length(left)) * length(right) > max_crossed_terms) {
+check_crossed <- function(terms, call) {
+  if (terms > max_crossed_terms) {
     raise_error(
       c(
-        "{.arg formula} crosses {length(left)} terms with {length(right)}.",
-        i = "It may cross at most {format_count(max_crossed_terms)} pairs."
+        "{.arg formula} crosses its terms into {format_count(terms)}.",
+        i = "It may have at most {format_count(max_crossed_terms)}."
       ),
       "limit", call
     )
   }
-  multiply <- function(a, b) c(a, b[!names(b) %in% names(a)])
-  distinct_terms(
-    Map(multiply, rep(left, each = length(right)), rep(right, length(left)))
-  )
+  terms
 }
 
-add_crossed <- function(left, right, call) {
-  c(left, right, cross_terms(left, right, call))
-}
-
-join_terms <- function(terms) {
-  variables <- term_variables(terms)
-  if (length(terms) > 0) list(variables[!duplicated(names(variables))])
-}
-
-raise_terms <- function(terms, expr, call) {
-  power <- expr[[3]]
-  if (!rlang::is_scalar_integerish(power, finite = TRUE) || power < 1) {
-    refuse_operator(expr, call)
-  }
-  raised <- terms
-  for (i in seq_len(min(power - 1, length(terms)))) {
-    raised <- cross_terms(terms, raised, call)
-  }
-  c(terms, raised)
-}
-
-refuse_operator <- function(expr, call) {
-  reason <- switch(operator_of(expr),
+refuse_operator <- function(expr, call, reason = NULL) {
+  reason <- reason %||% switch(operator_of(expr),
     offset = "A learner is given only predictors, and would estimate a slope
               where an offset fixes it at 1. Make it a predictor, or subtract
               it from a numeric response. For a {.fn learner_model} that has
               the offset, give {.code .} as the right side.",
-    "^" = "A power of terms must be a whole number. Wrap arithmetic in
-           {.fn I}.",
+    "^" = "A power of terms must be a whole number, at least 2. Wrap
+           arithmetic in {.fn I}.",
     "Random effects are not supported. Wrap a logical {.code |} in {.fn I}."
   )
   raise_error(
@@ -161,21 +188,24 @@ refuse_operator <- function(expr, call) {
   )
 }
 
-is_intercept <- function(expr) {
-  is.numeric(expr) && all(expr %in% 0:1)
+formula_design <- function(sum, call) {
+  withCallingHandlers(
+    stats::terms(rlang::new_formula(NULL, sum %||% 1, baseenv())),
+    error = function(error) {
+      raise_error(
+        "{.arg formula} is not a valid model formula.", "argument", call,
+        parent = error
+      )
+    }
+  )
 }
 
-# The last `0` or `1` decides. NA means that there is none.
-keeps_intercept <- function(expr) {
-  if (is_intercept(expr)) {
-    return(all(expr == 1))
-  }
-  if (!operator_of(expr) %in% c("(", "+", "-")) {
-    return(NA)
-  }
-  operands <- split_sum(if (operator_of(expr) == "(") expr[[2]] else expr)
-  kept <- vapply(operands$exprs, keeps_intercept, NA) == operands$added
-  rev(kept[!is.na(kept)])[1]
+# Each term of a design, as positions among the design's own variables.
+design_terms <- function(design) {
+  factors <- attr(design, "factors")
+  lapply(seq_along(attr(design, "order")), function(j) {
+    which(factors[, j] > 0, useNames = FALSE)
+  })
 }
 
 as_variable <- function(expr) {

@@ -14,64 +14,108 @@ unorder_crossed <- function(values, terms) {
 }
 
 # Says how predictors are made from the `encoded` columns, of which each
-# variable has `widths`. Returns the `main` columns, which are kept as they are,
-# and the named `products`, each a list of its parts' `column` and `level`.
-plan_products <- function(terms, widths, encoded, rows, call) {
+# variable has `widths`. Returns the `main` columns, which are kept as they are;
+# the `products`; and the levels of each column that are `unseen` in these rows.
+# A product lists its parts' `column` and `level`, and names in `contrast` the
+# columns whose first level its term leaves out.
+plan_products <- function(model, widths, encoded, rows, call) {
   columns_of <- split(seq_along(encoded), rep(seq_along(widths), widths))
-  crossed <- which(lengths(terms) > 1)
-  parts <- lapply(columns_of, variable_parts, encoded)
-  holders <- split(rep(seq_along(terms), lengths(terms)), unlist(terms))
-  term_parts <- function(index) {
-    lapply(terms[[index]], function(variable) {
-      all <- parts[[variable]]
-      others <- setdiff(terms[[index]], variable)
-      contrast <- !anyNA(all$level) && has_margin(holders[others], index)
-      if (contrast) lapply(all, `[`, -1) else all
-    })
+  is_main <- lengths(model$terms) == 1
+  crossed <- unique(unlist(model$terms[!is_main]))
+  present <- vector("list", length(encoded))
+  unseen <- present
+  for (j in unlist(columns_of[crossed])) {
+    attribute <- encoded[[j]]$attribute
+    if (is.null(attribute$value)) {
+      counts <- tabulate(attribute$code + 1L, attribute$levels)
+      present[[j]] <- which(counts > 0)
+      unseen[[j]] <- which(c(counts, 0) == 0)
+    }
   }
-  by_term <- lapply(crossed, term_parts)
-  count <- function(parts) prod(lengths(lapply(parts, `[[`, "column")))
-  check_product_count(sum(vapply(by_term, count, double(1))), rows, call)
-  main <- unlist(terms[lengths(terms) == 1])
+  products <- if (length(crossed) > 0) {
+    list_products(model, columns_of, present, encoded, rows, call)
+  }
   list(
-    main = as.integer(unlist(columns_of[main])),
-    products = as.list(unlist(lapply(by_term, combine_parts), FALSE))
+    main = as.integer(unlist(columns_of[unlist(model$terms[is_main])])),
+    products = name_products(
+      as.list(products), lapply(encoded, function(x) x$column$labels)
+    ),
+    unseen = unseen
   )
 }
 
-variable_parts <- function(columns, encoded) {
-  first <- encoded[[columns[[1]]]]
-  names <- names(encoded)[columns]
-  if (!first$column$type %in% nominal_types) {
-    return(list(column = columns, level = NA * columns, name = names))
-  }
-  counts <- tabulate(first$attribute$code + 1L, first$attribute$levels)
-  level <- which(counts > 0)
-  list(
-    column = rep(columns, length(level)), level = level,
-    name = paste0(names, first$column$labels[level], recycle0 = TRUE)
-  )
-}
+list_products <- function(model, columns_of, present, encoded, rows, call) {
+  terms <- design_terms(model$design)
+  crossed <- seq_along(model$members) %in% unlist(terms[lengths(terms) > 1])
+  columns <- lapply(model$members, function(j) unlist(unname(columns_of[j])))
+  first <- vapply(columns, function(j) c(j, NA_integer_)[[1]], integer(1))
+  has_levels <- vapply(encoded, function(x) !is.null(x$column$labels), NA)
+  nominal <- vapply(columns, function(j) any(has_levels[j]), logical(1))
+  sizes <- ifelse(nominal, lengths(present[first]), lengths(columns))
+  sizes[!crossed] <- 1L
 
-# R drops a factor's first level from a term if an earlier term holds all the
-# other variables. `holders` lists, for each of those, the terms that hold it.
-has_margin <- function(holders, index) {
-  any(Reduce(intersect, holders) < index)
-}
-
-# Every choice of one part from each variable, the first varying fastest.
-combine_parts <- function(parts) {
-  sizes <- lengths(lapply(parts, `[[`, "column"))
-  choices <- arrayInd(seq_len(prod(sizes)), sizes)
-  field <- function(name) {
-    lapply(seq_along(parts), function(j) parts[[j]][[name]][choices[, j]])
+  factors <- attr(model$design, "factors")
+  count <- function(j) {
+    term <- terms[[j]]
+    prod(pmax(sizes[term] - (nominal[term] & factors[term, j] == 1), 1))
   }
-  column <- do.call(cbind, field("column"))
-  level <- do.call(cbind, field("level"))
-  products <- lapply(seq_len(nrow(choices)), function(i) {
-    list(column = column[i, ], level = level[i, ])
+  counts <- vapply(which(lengths(terms) > 1), count, double(1))
+  check_product_count(sum(counts), rows, call)
+
+  parts <- design_parts(model$design, sizes, nominal)
+  key <- parts$term * as.double(length(sizes)) + parts$variable
+  contrast <- !key %in% key[parts$index == 1]
+  is_level <- nominal[parts$variable]
+  column <- first[parts$variable] + ifelse(is_level, 0L, parts$index - 1L)
+  before <- cumsum(lengths(present)) - lengths(present)
+  level <- c(unlist(present), NA_integer_)[before[column] + parts$index]
+  level[!is_level] <- NA
+  unwanted <- lengths(terms)[parts$term] == 1 |
+    parts$index > sizes[parts$variable]
+  kept <- which(!parts$column %in% parts$column[unwanted])
+  lapply(split(kept, parts$column[kept]), function(i) {
+    own <- column[i]
+    list(column = own, level = level[i], contrast = own[contrast[i]])
   })
-  names(products) <- do.call(paste, c(field("name"), sep = ":"))
+}
+
+# Asks model.matrix() which columns a design has, by giving it no rows and
+# reading their names. Variables have `sizes` levels or columns, except that it
+# needs two levels. Returns the `column`, `term`, `variable` and `index` of each
+# part of each column.
+design_parts <- function(design, sizes, nominal) {
+  stand_in <- function(size, nominal) {
+    labels <- paste0("_", seq_len(max(size, 1 + nominal)))
+    if (nominal) {
+      structure(new_factor(NULL, labels), contrasts = "contr.treatment")
+    } else {
+      matrix(0, 0, size, dimnames = list(NULL, labels))
+    }
+  }
+  frame <- Map(stand_in, sizes, nominal)
+  names(frame) <- paste0("v", seq_along(frame))
+  attr(design, "variables") <- as.call(lapply(c("list", names(frame)), as.name))
+  rownames(attr(design, "factors")) <- names(frame)
+  frame <- structure(new_frame(frame, 0L), terms = design)
+  x <- stats::model.matrix(design, frame)
+  term <- attr(x, "assign")
+  parts <- strsplit(as.character(colnames(x))[term > 0], ":", fixed = TRUE)
+  labels <- unlist(parts)
+  list(
+    column = rep(seq_along(parts), lengths(parts)),
+    term = rep(term[term > 0], lengths(parts)),
+    variable = as.integer(sub("v([0-9]+).*", "\\1", labels)),
+    index = pmax(as.integer(sub("v[0-9]+_?", "0", labels)), 1L)
+  )
+}
+
+# `labels` is a named list with the labels of each column, or `NULL`.
+name_products <- function(products, labels) {
+  names(products) <- vapply(products, function(product) {
+    own <- labels[product$column]
+    levels <- Map(function(x, level) x[level] %||% "", own, product$level)
+    paste0(names(own), levels, collapse = ":")
+  }, character(1))
   products
 }
 
@@ -89,17 +133,19 @@ check_product_count <- function(products, rows, call) {
   }
 }
 
-# A product is missing wherever one of its parts is.
-compute_product <- function(product, attributes) {
-  part_values <- function(attribute, level) {
+# A product is missing wherever one of its parts is missing or `unseen`.
+compute_product <- function(product, attributes, unseen = NULL) {
+  part_values <- function(column, level) {
+    attribute <- attributes[[column]]
     values <- if (is.na(level)) {
       attribute$value
     } else {
-      as.double(seq_len(attribute$levels) == level)
+      indicator <- as.double(seq_len(attribute$levels) == level)
+      replace(indicator, unseen[[column]], NA)
     }
     values[attribute$code + 1L]
   }
-  Reduce(`*`, Map(part_values, attributes[product$column], product$level))
+  Reduce(`*`, Map(part_values, product$column, product$level))
 }
 
 # Keeps the main effects among `columns`, and adds one element for each product.
@@ -108,11 +154,48 @@ append_products <- function(columns, products, plan) {
   rlang::set_names(columns, make.unique(rlang::names2(columns)))
 }
 
-# A term of nominal variables alone spans the intercept, so removing it from
-# such a formula changes no prediction of a linear model.
-spans_intercept <- function(terms, values) {
-  nominal <- vapply(values, column_type, character(1)) %in% nominal_types
-  any(vapply(terms, function(term) all(nominal[term]), logical(1)))
+# A linear model computes a product afresh where its training rows lack a level.
+# So the dataset gets the `crossed` columns, and each product that has a level
+# gets its `parts` among them. `attributes` are those of the plan's columns.
+# A crossed column of `text` also keeps its labels.
+with_parts <- function(dataset, plan, attributes) {
+  has_level <- vapply(plan$products, function(x) !all(is.na(x$level)), NA)
+  if (!any(has_level)) {
+    return(dataset)
+  }
+  products <- plan$products[has_level]
+  crossed <- unique(unlist(lapply(products, `[[`, "column")))
+  position <- match(seq_along(attributes), crossed) - 1L
+  add_parts <- function(attribute, product) {
+    attribute$parts <- list(
+      variable = position[product$column],
+      level = as.integer(pmax(product$level - 1, 0, na.rm = TRUE)),
+      contrast = as.integer(product$column %in% product$contrast)
+    )
+    attribute
+  }
+  at <- length(plan$main) + which(has_level)
+  dataset$attributes[at] <- Map(add_parts, dataset$attributes[at], products)
+  add_text <- function(attribute, column) {
+    attribute$text <- if (column$type == "character") column$labels
+    attribute
+  }
+  dataset$crossed <- Map(add_text, attributes[crossed], plan$columns[crossed])
+  dataset
+}
+
+# Whether a model with an intercept differs from the formula's. It does not if
+# some term has an indicator for every combination of its levels. With no
+# intercept, R codes the first nominal main effect in that way.
+lacks_intercept <- function(model, values, plan) {
+  if (attr(model$design, "intercept") == 1) {
+    return(FALSE)
+  }
+  main <- values[unlist(model$terms[lengths(model$terms) == 1])]
+  types <- vapply(main, column_type, character(1))
+  is_cell <- function(x) !anyNA(x$level) && length(x$contrast) == 0
+  !any(types %in% c(nominal_types, "ordered")) &&
+    !any(vapply(plan$products, is_cell, logical(1)))
 }
 
 check_intercept <- function(dataset, learner_label, call) {

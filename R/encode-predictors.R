@@ -1,18 +1,17 @@
-# Returns the predictors `x` at the rows kept, their `attributes` for C, the
+# Returns the predictors `x` at the rows kept, their `dataset` for C, the
 # `label_counts` of text columns, and the `blueprint` that encodes new rows.
-encode_predictors <- function(formula, model, rows, source, call) {
+encode_predictors <- function(formula, model, response, source, call) {
+  rows <- response$rows
   variables <- lapply(model$variables, fit_polynomial, source, call)
   classed <- evaluate_terms(variables, source, call)
   values <- as_plain_numbers(classed, source, call)
-  warn_classed_numbers(classed)
   blueprint <- freeze_terms(variables, values, source)
-  warn_response_read(formula[[2]], variables, blueprint$pooled, source)
+  check_response_unread(formula[[2]], variables, blueprint$pooled, source, call)
+  warn_classed_numbers(classed)
 
-  values <- unorder_crossed(values, model$terms)
-  no_intercept <- isFALSE(keeps_intercept(formula[[3]])) &&
-    !spans_intercept(model$terms, values)
-  widths <- basis_widths(values)
-  values <- split_bases(values)
+  whole <- unorder_crossed(values, model$terms)
+  widths <- basis_widths(whole)
+  values <- split_bases(whole)
   if (length(rows) < source$rows) {
     values <- lapply(values, keep_rows, rows)
   }
@@ -21,16 +20,22 @@ encode_predictors <- function(formula, model, rows, source, call) {
   label_counts <- lapply(encoded, count_labels)
   field <- function(name) lapply(encoded, `[[`, name)
 
+  attributes <- field("attribute")
+  plan <- NULL
   if (any(widths > 1) || any(lengths(model$terms) > 1)) {
-    plan <- plan_products(model$terms, widths, encoded, length(rows), call)
-    blueprint$plan <- c(plan, list(widths = widths, columns = field("column")))
-    products <- lapply(plan$products, compute_product, field("attribute"))
+    plan <- plan_products(model, widths, encoded, length(rows), call)
+    plan <- c(plan, list(widths = widths, columns = field("column")))
+    blueprint$plan <- plan
+    products <- lapply(plan$products, compute_product, attributes)
     values <- append_products(values, products, plan)
     encoded <- append_products(encoded, lapply(products, encode_column), plan)
   }
+  dataset <- new_dataset(length(rows), levels(response$y), field("attribute"))
+  dataset$no_intercept <- if (lacks_intercept(model, whole, plan)) TRUE
   list(
-    x = new_frame(values, length(rows)), attributes = field("attribute"),
-    label_counts = label_counts, no_intercept = no_intercept,
+    x = new_frame(values, length(rows)),
+    dataset = with_parts(dataset, plan, attributes),
+    label_counts = label_counts,
     blueprint = c(list(columns = field("column")), blueprint)
   )
 }

@@ -20,14 +20,13 @@ encode_data <- function(formula, data, call = caller_env(),
     read_group(group, rows, source, call)
   }
   source <- clean_columns(source, columns_read(model$variables), call)
-  predictors <- encode_predictors(formula, model, rows, source, call)
+  predictors <- encode_predictors(formula, model, response, source, call)
   label_counts <- c(response$text, predictors$label_counts)
   warn_suspicious(label_counts[lengths(label_counts) > 0])
 
   classes <- levels(response$y)
-  dataset <- new_dataset(length(rows), classes, predictors$attributes)
+  dataset <- predictors$dataset
   dataset$group <- group_codes
-  dataset$no_intercept <- if (predictors$no_intercept) TRUE
   list(
     x = predictors$x,
     variables = underlying_columns(model$variables, predictors$x, rows, source),

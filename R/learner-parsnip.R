@@ -141,8 +141,7 @@ parsnip_methods <- function(settings, population, call) {
 
 spec_methods <- function(spec, population) {
   list(
-    # In the order that factor() would give, which decides the reference level.
-    population = text_as_factors(population, sort),
+    population = with_sorted_text(population),
     fit = function(x, y) {
       fit_despite_levels(function(x, constant) {
         data <- with_response(with_plain_names(x), y)
@@ -154,4 +153,40 @@ spec_methods <- function(spec, population) {
       stats::predict(fit, with_plain_names(x), type = type)
     }
   )
+}
+
+# parsnip::fit() gives text the levels that factor() does, and so another
+# reference level than the encoder's in many locales. A generator's later draws
+# have the encoder's products, so there its order stands throughout.
+with_sorted_text <- function(population) {
+  if (length(population[["blueprint"]]$plan$products) > 0) {
+    return(text_as_factors(population))
+  }
+  crossed <- population[["dataset"]][["crossed"]]
+  if (any(lengths(lapply(crossed, `[[`, "text")) > 0)) {
+    population$x <- sort_product_levels(population$x, population$dataset)
+  }
+  text_as_factors(population, sort)
+}
+
+# Each part that indicates the kth label of a text column comes to indicate the
+# kth in sorted order.
+sort_product_levels <- function(x, dataset) {
+  crossed <- dataset$crossed
+  ranked <- lapply(crossed, function(variable) {
+    if (is.null(variable$value)) {
+      order(variable$text %||% seq_len(variable$levels))
+    } else {
+      NA_integer_
+    }
+  })
+  for (j in seq_along(x)) {
+    parts <- dataset$attributes[[j]][["parts"]]
+    if (!is.null(parts)) {
+      column <- parts$variable + 1L
+      level <- unlist(Map(`[`, ranked[column], parts$level + 1L))
+      x[[j]] <- compute_product(list(column = column, level = level), crossed)
+    }
+  }
+  x
 }

@@ -8,7 +8,8 @@ test_that("formulas list the predictors that stats::terms() lists", {
   formulas <- list(
     y ~ ., y ~ . - b, y ~ c + a, y ~ 1, y ~ 0 + a, y ~ -1 + ., y ~ a + a,
     y ~ . - (a + c), y ~ . - a + a, y ~ a + (. - c), y ~ . - ., y ~ -a + b,
-    y ~ log(a) + I(a * b) + ., y ~ . + log(a) - a, factor(y) ~ .
+    y ~ log(a) + I(a * b) + ., y ~ . + log(a) - a, factor(y) ~ .,
+    y ~ c + ., y ~ . + b:a, y ~ b + .^2, y ~ c + b + . + log(b) - a, y ~ (.)
   )
   for (formula in formulas) {
     expected <- attr(stats::terms(formula, data = abc), "term.labels")
@@ -50,7 +51,9 @@ test_that("a sum may have thousands of terms", {
 test_that("a formula that is not a response and a list is refused", {
   bad <- "cvmoments_error_argument"
   expect_error(encode_data(data = abc), "`formula`", class = bad)
-  formulas <- list("y ~ a", ~a, y ~ a^b, y ~ (1 | b), y ~ offset(a), y ~ y)
+  formulas <- list(
+    "y ~ a", ~a, y ~ a^b, y ~ (1 | b), y ~ offset(a), y ~ y, y ~ log(.), y ~ 2
+  )
   for (formula in formulas) {
     expect_error(encode_data(formula, abc), "`formula`", class = bad)
   }

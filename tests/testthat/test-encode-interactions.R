@@ -55,6 +55,8 @@ test_that("derived columns are plain, and named as in model.matrix()", {
   expect_identical(encoded$x$g, crossed$g)
   expect_equal(as.list(encoded$x[-3]), as.list(as.data.frame(expected)))
   expect_identical(encoded$variables, crossed[c("a", "b", "f")])
+  withr::local_options(contrasts = c("contr.sum", "contr.poly"))
+  expect_identical(encode_data(formula, crossed)$x, encoded$x)
 })
 
 test_that("missing values propagate, in training and in new rows", {
@@ -123,5 +125,55 @@ test_that("the logistic learner predicts held-out rows as glm() does", {
     errors <- cv_error(formula, crossed, learner_logistic(), folds)
     found <- tidy(errors, "predictions")
     expect_identical(found$prediction == "1", expected[found$row])
+  }
+})
+
+test_that("a formula without an intercept gives lm()'s fit, or is refused", {
+  withr::local_seed(3)
+  crossed$y <- rnorm(120)
+  fits_like_lm <- function(formula) {
+    found <- cv_estimate(formula, crossed, learner_linear(), est_apparent())
+    expected <- mean(residuals(lm(formula, crossed))^2)
+    expect_equal(found$estimate, expected, info = deparse1(formula))
+    TRUE
+  }
+  for (formula in c(y ~ 0 + b:a + a:f + g:l, y ~ 0 + a + o, y ~ . - 1 + a:f)) {
+    fits_like_lm(formula)
+  }
+  term <- function(size) {
+    paste(sample(c("a", "b", "f", "g", "l"), size), collapse = ":")
+  }
+  fitted <- replicate(40, {
+    terms <- vapply(sample(3, 3, TRUE, c(1, 5, 1)), term, "")
+    tryCatch(
+      fits_like_lm(reformulate(terms, "y", intercept = FALSE)),
+      cvmoments_error_argument = function(error) FALSE
+    )
+  })
+  expect_setequal(fitted, c(TRUE, FALSE))
+})
+
+test_that("a variable with one level may be in an interaction", {
+  crossed$one <- "same"
+  expect_named(encode_data(y ~ a * one, crossed)$x, c("a", "one"))
+  expect_identical(encode_data(y ~ a:one, crossed)$x[["a:onesame"]], crossed$a)
+})
+
+test_that("parsnip gets the reference level that parsnip::fit() would use", {
+  skip_if_not_installed("parsnip")
+  skip_if_not_installed("glmnet")
+  suppressWarnings(withr::local_collate("en_US.UTF-8"))
+  if (capabilities("ICU")) {
+    icuSetCollate(locale = "en_US")
+    withr::defer(icuSetCollate(locale = "default"))
+  }
+  skip_if(sort(c("V", "u"))[[1]] == "V", "Text sorts by code point")
+  data <- transform(crossed, h = c("u", "V", "w")[as.integer(o)])
+  data$y <- data$a * (1 + 2 * (data$h == "V")) + data$c
+  spec <- parsnip::linear_reg(penalty = 0.3, engine = "glmnet")
+  for (formula in c(y ~ a * h, y ~ a + a:h, y ~ f * h + a)) {
+    expected <- predict(parsnip::fit(spec, formula, data), data)$.pred
+    found <- cv_estimate(formula, data, learner_parsnip(spec), est_apparent())
+    expect_equal(found$estimate, mean((expected - data$y)^2))
   }
 })
