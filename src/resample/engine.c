@@ -5,6 +5,7 @@
 #include "../populations/normal.h"
 
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 /* The most class chances in one batch of predictions, which keeps a batch in the cache. */
@@ -111,12 +112,13 @@ static DrawRequest request_points(const Job *job, int replicate, bool with_test_
   return request;
 }
 
-/* A bootstrap of groups may take the largest one every time. */
+/* A bootstrap of groups may take the largest one every time, but the chance that it takes any group
+ * more than 32 times is below 10^-29. The cap leaves learners room to count nodes in an int. */
 static int most_trained(Arena *arena, const Job *job, const Draw *draw) {
   Dataset sample = *draw->data;
   sample.points = draw->sample.count;
-  const int64_t most = (int64_t)job->max_training * largest_group(arena, &sample);
-  return most < INT_MAX ? (int)most : INT_MAX;
+  const double all_largest = (double)job->max_training * largest_group(arena, &sample);
+  return (int)fmin(fmin(all_largest, 32.0 * sample.points), INT_MAX / 4);
 }
 
 static void rebuild(Arena *arena, void *context) {

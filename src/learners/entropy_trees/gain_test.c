@@ -9,7 +9,7 @@ Information gain_test_critical(GainTest *test, int64_t freedom) {
   }
   if (slot->freedom != freedom) {
     const double gain =
-        chi_square_critical(test->alpha, freedom, test->monitor) / 2 * INFORMATION_NAT;
+        chi_square_critical(test->alpha, freedom, test->monitor) / 2 * test->nat;
     *slot = (Critical){freedom, gain < 0x1p63 ? (Information)gain : INT64_MAX};
   }
   return slot->gain;

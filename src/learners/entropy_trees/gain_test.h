@@ -16,6 +16,7 @@ typedef struct {
 /* The likelihood-ratio test, with the critical values that it has needed lately. */
 typedef struct {
   double alpha;
+  double nat; /* in the units of the gains */
   Monitor *monitor;
   Critical *recent; /* by degrees of freedom, modulo CRITICAL_SLOTS */
 } GainTest;

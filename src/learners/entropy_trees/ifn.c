@@ -23,7 +23,7 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
   const int rows = learner->max_rows;
   model->tree = decision_tree_create(arena, data, partition_max_nodes(learner), false, monitor);
   model->partition = partition_create(arena, &model->tree, learner, learner->shared);
-  model->test = (GainTest){learner_setting(learner, "alpha"), monitor,
+  model->test = (GainTest){learner_setting(learner, "alpha"), information_nat(rows), monitor,
                            ARENA_NEW(arena, Critical, CRITICAL_SLOTS)};
   model->layer = (Layer){.node = ARENA_NEW(arena, int, rows),
                          .cell_of = ARENA_NEW(arena, int, rows),

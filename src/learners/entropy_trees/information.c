@@ -2,25 +2,36 @@
 
 #include <math.h>
 
-static Information log_of_prime(int prime) {
-  return llround(log(prime) * INFORMATION_NAT);
+/* No sum exceeds twice `most` log `most`. */
+double information_nat(int most) {
+  double nat = 0x1p34;
+  while (most * log1p(most) * nat >= 0x1p62) {
+    nat /= 2;
+  }
+  return nat;
 }
 
-Information information_log(int k) {
+static Information log_of_prime(int prime, double nat) {
+  return llround(log(prime) * nat);
+}
+
+Information information_log(int k, double nat) {
   Information sum = 0;
   for (int factor = 2; factor <= k / factor; factor++) {
     for (; k % factor == 0; k /= factor) {
-      sum += log_of_prime(factor);
+      sum += log_of_prime(factor, nat);
     }
   }
-  return k > 1 ? sum + log_of_prime(k) : sum;
+  return k > 1 ? sum + log_of_prime(k, nat) : sum;
 }
 
 const Information *information_table(Arena *arena, int most) {
   Information *table = ARENA_NEW(arena, Information, most + 1);
+  const double nat = information_nat(most);
   for (int k = 2; k <= most; k++) {
+    arena_poll(arena, k);
     if (table[k] == 0) { /* no smaller prime divides it */
-      const Information log_prime = log_of_prime(k);
+      const Information log_prime = log_of_prime(k, nat);
       for (int64_t power = k; power <= most; power *= k) {
         for (int64_t multiple = power; multiple <= most; multiple += power) {
           table[multiple] += log_prime;

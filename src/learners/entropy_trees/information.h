@@ -8,15 +8,16 @@
 
 /* Nats in fixed point. Only the logarithms of primes are rounded; any other is the sum over its
  * prime factors. So sums of k log k that are equal in theory are equal here, in any order of
- * addition, and a tie is a plain equality. The unit leaves room for 3 * 10^7 rows. */
+ * addition, and a tie is a plain equality. */
 typedef int64_t Information;
 
-#define INFORMATION_NAT 0x1p34
+/* One nat, in units as fine as leave room for sums over `most` rows. */
+double information_nat(int most);
 
 /* log k, for k of at least 1. */
-Information information_log(int k);
+Information information_log(int k, double nat);
 
-/* k log k, for k from 0 to `most`. */
+/* k log k, for k from 0 to `most`, in the units of information_nat(most). */
 const Information *information_table(Arena *arena, int most);
 
 /* Whether a / a_divisor > b / b_divisor, exactly. Nothing may be negative. */
