@@ -50,39 +50,27 @@ candidates_for <- function(metric, units, population) {
   )
 }
 
-# The estimator with the fewest fits whose root mse is near the lowest. Returns
-# its `row` and the `reason`.
-choose_estimator <- function(table, tolerance) {
+# What fewest_fits_rule() chooses from.
+estimator_choices <- function(table) {
   eligible <- eligible_estimators(table)
   rows <- table[eligible, ]
-  near <- near_lowest(
-    rows$rmse, rows$se_rmse, tolerance, error_correlations(rows, "rmse")
-  )
-  cost <- vctrs::vec_rank(plain_frame(rows)[c("fits", "rmse")])
-  choice <- cheapest_near(near, cost, numeric(nrow(rows)))
-  row <- choice$row
-  reason <- c(
-    sprintf(
-      "Use %s%s. It misses the true %s by about %s (root mse).",
-      rows$estimator[[row]], describe_fits(rows$fits[[row]]),
-      metric_titles(rows)[[1]],
-      format_known(rows$rmse[[row]], rows$se_rmse[[row]])
-    ),
-    why_chosen(rows, row, tolerance),
-    repeats_advice(rows, row),
-    passed_over(table, eligible, rows$rmse[[row]])
-  )
   list(
-    row = eligible[[row]],
-    reason = paste0(
-      paste(reason, collapse = " "), doubt(as.character(rows$estimator), choice)
-    )
+    eligible = eligible, name = as.character(rows$estimator), fits = rows$fits,
+    value = rows$rmse, error = rows$se_rmse,
+    correlations = error_correlations(rows, "rmse"),
+    noun = "estimator", work = "fits",
+    remarks = function(i) {
+      c(
+        describe_fits(rows$fits[[i]]), repeats_advice(rows, i),
+        passed_over(table, eligible, rows$rmse[[i]])
+      )
+    }
   )
 }
 
 # The apparent value cannot show overfitting, so its success in one population
 # would be no guide to real data. It is chosen only for want of anything else.
-eligible_estimators <- function(table, call = caller_env(3)) {
+eligible_estimators <- function(table, call = caller_env(4)) {
   needed <- c("rmse", "se_rmse", "undefined", "fits")
   known <- if (all(needed %in% names(table))) {
     is.finite(table$rmse + table$se_rmse)
@@ -121,32 +109,8 @@ estimator_fact <- function(x, name, by_label) {
 }
 
 describe_fits <- function(fits) {
-  if (is.na(fits)) {
-    return("")
-  }
-  sprintf(
-    ", which takes %s fit%s", format_count(fits), if (fits > 1) "s" else ""
-  )
-}
-
-why_chosen <- function(rows, row, tolerance) {
-  best <- which.min(rows$rmse)
-  if (nrow(rows) == 1) {
-    "No other estimator was in the running."
-  } else if (best != row) {
-    sprintf(
-      "It has the fewest fits of those within %s of the best, and misses by
-       %.1f%% more than %s.",
-      percent(tolerance), 100 * (rows$rmse[[row]] / rows$rmse[[best]] - 1),
-      rows$estimator[[best]]
-    )
-  } else if (any(rows$fits < rows$fits[[row]], na.rm = TRUE)) {
-    sprintf(
-      "That is the best of those tried, and those with fewer fits miss by over
-       %s more.", percent(tolerance)
-    )
-  } else {
-    "That is the best of those tried, and also the cheapest."
+  if (!is.na(fits)) {
+    sprintf("It takes %s fit%s.", format_count(fits), if (fits > 1) "s" else "")
   }
 }
 

@@ -119,42 +119,68 @@ root_mse <- function(table) {
   list(value = value, error = error, text = mapply(format_known, value, error))
 }
 
-# Returns a list of the chosen `row` and the `reason`.
-choose_folds <- function(table, tolerance) {
-  root <- root_mse(table)
-  near <- near_lowest(
-    root$value, root$error, tolerance, error_correlations(table, "mse")
-  )
-  repeats <- row_arguments(table)$repeats
-  fits <- as.double(table$folds) * repeats
-  # Of settings with as many fits, the more accurate comes first.
-  cost <- vctrs::vec_rank(data.frame(fits, root = root$value))
-  choice <- cheapest_near(near, cost, numeric(nrow(table)))
-  row <- choice$row
-  best <- which.min(root$value)
-  name <- fold_names(table)
-  work <- if (all(repeats == repeats[[1]])) "folds" else "fits"
-  why <- if (all(name == name[[row]])) {
-    "No other number of folds was tried."
-  } else if (root$value[[row]] > root$value[[best]] * (1 + 1e-9)) {
+#' A verb's rule that takes the fewest fits whose root mse is near the lowest
+#'
+#' @param read_choices Function of one group's rows, which returns a list of:
+#'   * `eligible`, the numbers of the rows that may be chosen;
+#'   * for each of those, its `name`, its `fits`, and its root mse as a `value`
+#'     with a standard `error`; and the `correlations` of those errors;
+#'   * `noun`, what is being chosen, and `work`, what is being counted;
+#'   * `remarks`, a function of the choice's place among the eligible, which
+#'     returns further sentences.
+#' @noRd
+fewest_fits_rule <- function(read_choices) {
+  function(table, tolerance) {
+    choices <- read_choices(table)
+    near <- near_lowest(
+      choices$value, choices$error, tolerance, choices$correlations
+    )
+    # Of those with as many fits, the more accurate comes first.
+    cost <- vctrs::vec_rank(data.frame(choices[c("fits", "value")]))
+    choice <- cheapest_near(near, cost, numeric(length(cost)))
+    i <- choice$row
+    reason <- c(
+      sprintf(
+        "Use %s. The estimate then misses the true %s by about %s (root mse).",
+        choices$name[[i]], loss_name(table),
+        format_known(choices$value[[i]], choices$error[[i]])
+      ),
+      why_chosen(choices, i, tolerance), choices$remarks(i)
+    )
+    reason <- paste0(paste(reason, collapse = " "), doubt(choices$name, choice))
+    list(row = choices$eligible[[i]], reason = reason)
+  }
+}
+
+why_chosen <- function(choices, i, tolerance) {
+  best <- which.min(choices$value)
+  ratio <- choices$value[[i]] / choices$value[[best]]
+  if (all(choices$name == choices$name[[i]])) {
+    sprintf("No other %s was in the running.", choices$noun)
+  } else if (isTRUE(ratio > 1 + 1e-9)) {
     sprintf(
       "These are the fewest %s within %s of the best: %.1f%% worse than %s.",
-      work, percent(tolerance),
-      100 * (root$value[[row]] / root$value[[best]] - 1), name[[best]]
+      choices$work, percent(tolerance), 100 * (ratio - 1), choices$name[[best]]
     )
-  } else if (any(fits < fits[[row]])) {
+  } else if (any(choices$fits < choices$fits[[i]], na.rm = TRUE)) {
     sprintf(
       "That is the best of those tried, and fewer %s miss by over %s more.",
-      work, percent(tolerance)
+      choices$work, percent(tolerance)
     )
   } else {
     "That is the best of those tried, and also the cheapest."
   }
-  reason <- sprintf(
-    "Use %s. The estimate then misses the true %s by about %s (root mse).",
-    name[[row]], loss_name(table), root$text[[row]]
-  )
-  list(row = row, reason = paste0(reason, " ", why, doubt(name, choice)))
+}
+
+fold_choices <- function(table) {
+  repeats <- row_arguments(table)$repeats
+  c(root_mse(table), list(
+    eligible = seq_len(nrow(table)), name = fold_names(table),
+    fits = as.double(table$folds) * repeats,
+    correlations = error_correlations(table, "mse"), noun = "number of folds",
+    work = if (all(repeats == repeats[[1]])) "folds" else "fits",
+    remarks = function(i) NULL
+  ))
 }
 
 loss_name <- function(x) {
