@@ -126,7 +126,7 @@ draw_stratified <- function(population, quota, used, call) {
   )
 }
 
-# The columns that are used, with every factor given the trial draw's levels.
+# The columns that are used. Every factor starts with the trial draw's levels.
 conform_columns <- function(rows, prototype, used, call) {
   if (!setequal(names(rows), names(prototype))) {
     changed <- c(
@@ -157,22 +157,18 @@ conform_column <- function(x, like, name, call) {
   if (!is.factor(x)) {
     return(x)
   }
-  code <- match(levels(x), levels(like))[x]
-  check_no_new_values(x, code, name, call)
-  vctrs::vec_restore(code, like)
-}
-
-check_no_new_values <- function(x, code, name, call) {
-  if (any(is.na(code) & !is.na(x))) {
+  if (is.ordered(like) && !all(x %in% c(levels(like), NA))) {
     refuse_new_value(name, call)
   }
+  labels <- union(levels(like), if (!is.ordered(like)) levels(x))
+  structure(match(levels(x), labels)[x], levels = labels, class = class(like))
 }
 
-refuse_new_value <- function(name, call) {
+refuse_new_value <- function(name, call, ...) {
   refuse_generated(
     c(
       "{.arg generate} gave {.var {name}} a value that its trial draw lacked.",
-      i = "Return a factor that declares every possible level."
+      i = "Return a factor that declares every possible level.", ...
     ),
     call
   )
@@ -193,16 +189,19 @@ generated_response <- function(population, rows, call) {
     return(as.double(y))
   }
   class <- match_labels(y, population$classes)
-  check_no_new_values(y, class, population$response, call)
+  if (anyNA(class)) {
+    refuse_new_value(population$response, call, i = if (is.numeric(y)) {
+      "If it is a count, give a {.arg metric} for numbers, such as
+       {.val squared_error}."
+    })
+  }
   class
 }
 
 encode_generated <- function(population, rows, parts, call) {
   columns <- population$blueprint$columns
   data <- encode_new_data(population$blueprint, rows, call)
-  data$attributes <- Map(
-    without_unseen_level, data$attributes, names(data$attributes), list(call)
-  )
+  data$attributes <- lapply(data$attributes, drop_unused_spare)
   for (j in which(vapply(columns, `[[`, "", "type") == "ordered")) {
     data$attributes[[j]]$ordinal <- TRUE
   }
@@ -221,14 +220,13 @@ encode_generated <- function(population, rows, parts, call) {
   list(data = data, label = label - 1L)
 }
 
-# New data have a spare level for unseen labels, which would count in smoothing.
-without_unseen_level <- function(attribute, name, call) {
-  if (is.null(attribute$value)) {
-    attribute$levels <- attribute$levels - 1L
-    if (any(attribute$code == attribute$levels)) {
-      refuse_new_value(name, call)
-    }
-    attribute$code <- pmin(attribute$code, attribute$levels)
+# New data have a spare last level, for labels that the trial draw lacked. Where
+# no row has it, it would only count in smoothing.
+drop_unused_spare <- function(attribute) {
+  spare <- attribute$levels - 1L
+  if (is.null(attribute$value) && !any(attribute$code == spare)) {
+    attribute$levels <- spare
+    attribute$code <- pmin(attribute$code, spare)
   }
   attribute
 }

@@ -18,6 +18,15 @@
 #' estimates the class shares for `sampling = "stratified"`, and the baseline of
 #' [learning_curve()].
 #'
+#' A later draw may hold a value that the trial draw lacked:
+#'
+#' * Such labels of a nominal predictor share one further level, `"(new)"`. A
+#'   predictor that often has new labels is refused.
+#' * A numeric response with more than two values, of which the rarest is in
+#'   under 1% of the rows, is taken for a count and is read only as numbers.
+#' * A new class, or a new level of an ordered factor, is an error. So that it
+#'   comes at once, an undeclared one in under 0.05% of the rows is refused.
+#'
 #' @section The true performance:
 #' A model's true performance is its performance on new rows of the population.
 #' Each model is tested on about 1,000 new rows of its own, or `n` if that is
@@ -60,7 +69,8 @@ pop_generator <- function(formula, generate, group = NULL) {
     generate = check_function(generate),
     group = if (!is.null(group)) check_string(group)
   )
-  trial <- with_random_state_kept(trial_draw(generator, call))
+  draws <- with_random_state_kept(trial_draws(generator, call))
+  trial <- draws$large
   encoded <- encode_data(
     formula, trial, allow_constant = TRUE, group = generator$group
   )
@@ -79,7 +89,64 @@ pop_generator <- function(formula, generate, group = NULL) {
   # These checks would otherwise fail only at a study's first draw.
   generated_response(population, trial, call)
   check_magnitudes(population$dataset, "A generated population", call)
+  check_values_recur(population, draws, call)
+  if (looks_like_count(population)) {
+    population <- read_response_as(population, "numbers", call)
+    population$readings <- "numbers"
+  }
   population
+}
+
+# A count's values grow ever rarer, so some larger one is still to come.
+looks_like_count <- function(population) {
+  "numbers" %in% response_readings(population) &&
+    has_rare_value(population$y, 0.01)
+}
+
+has_rare_value <- function(x, share) {
+  counts <- vctrs::vec_count(x[!is.na(x)], sort = "none")$count
+  length(counts) > 2 && min(counts) < share * length(x)
+}
+
+# Refuses at once what a later draw would otherwise bring to light.
+check_values_recur <- function(population, draws, call) {
+  formula <- population$formula
+  used <- generated_columns(population)
+  closed <- lapply(draws, function(rows) {
+    columns <- Filter(is.ordered, rows[used])
+    y <- eval(formula[[2]], rows, environment(formula))
+    columns[[population$response]] <- if (!is.numeric(y)) y
+    columns
+  })
+  is_open <- function(small, large) {
+    declared <- is.factor(large) && identical(levels(small), levels(large))
+    !declared && has_rare_value(large, 5e-4)
+  }
+  open <- Map(is_open, closed$small[names(closed$large)], closed$large)
+  open <- c(names(Filter(isTRUE, open)), often_new(population, draws, call))
+  if (length(open) > 0) {
+    refuse_generated(
+      c(
+        "Later draws of {.var {open}} are likely to hold values that the trial
+         draw lacked.",
+        i = "Have {.arg generate} return a factor that declares every possible
+             level, or leave an identifier out of the formula."
+      ),
+      call
+    )
+  }
+}
+
+# The nominal predictors for which one level could not stand for all new labels.
+often_new <- function(population, draws, call) {
+  encoded <- suppressWarnings(
+    encode_new_data(population$blueprint, draws$small, call),
+    classes = "cvmoments_warning"
+  )
+  is_often_new <- function(x) {
+    is.null(x$value) && mean(x$code == x$levels - 1L) > 0.05
+  }
+  names(Filter(is_often_new, encoded$attributes))
 }
 
 pop_generator_kind <- function() {
@@ -113,7 +180,7 @@ pop_generator_kind <- function() {
 }
 
 # Small draws show how wide the rows are, and that the function is random.
-trial_draw <- function(generator, call) {
+trial_draws <- function(generator, call) {
   draw <- function(size, seed) {
     set_portable_seed(seed)
     call_generator(generator, size, call)
@@ -129,7 +196,7 @@ trial_draw <- function(generator, call) {
     )
   }
   hundreds <- min(1e4 / nrow(small), 5e5 / prod(dim(small)))
-  draw(100L * as.integer(max(1, hundreds)), 3L)
+  list(small = small, large = draw(100L * as.integer(max(1, hundreds)), 3L))
 }
 
 # The predictors of the latest draw, as the trial draw's are. A learner may have
@@ -141,14 +208,14 @@ generated_predictors <- function(population, points) {
   }
   terms <- population$blueprint$columns
   column <- function(like, name, term) {
+    labels <- drawn_labels(drawn, terms, name)
     values <- if (is.na(term)) {
       vctrs::vec_slice(drawn$rows[[name]], points)
     } else {
-      decode_attribute(
-        drawn$encoded$data$attributes[[term]], terms[[term]], points
-      )
+      decode_attribute(drawn$encoded$data$attributes[[term]], labels, points)
     }
     if (is.factor(like)) {
+      levels(like) <- union(levels(like), labels)
       values <- match_labels(values, levels(like))
     }
     if (is.object(like)) {
@@ -162,8 +229,20 @@ generated_predictors <- function(population, points) {
   )
 }
 
-decode_attribute <- function(attribute, column, points) {
+# The labels that a column has in the latest draw.
+drawn_labels <- function(drawn, terms, name) {
+  attribute <- drawn$encoded$data$attributes[[name]]
+  if (is.null(attribute)) {
+    levels(drawn$rows[[name]])
+  } else if (is.null(attribute$value)) {
+    c(terms[[name]]$labels, "(new)")[seq_len(attribute$levels)]
+  } else {
+    terms[[name]]$labels
+  }
+}
+
+decode_attribute <- function(attribute, labels, points) {
   code <- attribute$code[points] + 1L
   value <- if (is.null(attribute$value)) code else attribute$value[code]
-  if (is.null(column$labels)) value else column$labels[value]
+  if (is.null(labels)) value else labels[value]
 }

@@ -110,6 +110,57 @@ test_that("the noise of new rows is taken out of the rmse and correlation", {
   expect_near_in_errors(result, "sd_truth", sqrt(2) / 50)
 })
 
+test_that("a predictor may take a label that the trial draw lacked", {
+  late <- function(x) {
+    x$text[[1]] <- "r"
+    x$kind <- factor(replace(as.character(x$kind), 1:2, "z"))
+    x
+  }
+  population <- changing(late)
+  rows <- sample_rows(population, 7, seed = 1)
+  expect_identical(levels(rows$kind), c("u", "v", "w", "(new)"))
+  expect_equal(c(sum(rows$text == "(new)"), sum(rows$kind == "(new)")), 1:2)
+  complete <- learner_custom(
+    function(x, y) stopifnot(!anyNA(x)), function(model, x) rep("no", nrow(x))
+  )
+  learners <- list(learner_naive_bayes(1), learner_logistic(1), complete)
+  curve <- learning_curve(population, learners, 7, reps = 2, seed = 1)
+  expect_true(all(is.finite(curve$mean_ge)))
+})
+
+test_that("a count is read as numbers, however few values its trial draw has", {
+  counts <- pop_generator(y ~ x, function(n) {
+    data.frame(x = rnorm(n), y = rpois(n, 0.1))
+  })
+  # Three neighbours add a third of the variance, which is the mean.
+  curve <- learning_curve(counts, learner_knn(3), 30, reps = 100, seed = 1)
+  expect_lt(abs(curve$mean_ge - 0.1 * 4 / 3), 4 * curve$se_mean_ge)
+  expect_error(learning_curve(counts, learner_lda(), 30), "factor")
+
+  codes <- pop_generator(y ~ x, function(n) {
+    data.frame(x = rnorm(n), y = sample(3, n, TRUE))
+  })
+  expect_s3_class(sample_rows(codes, 5)$y, "factor")
+})
+
+test_that("values that later draws will add to are refused at once", {
+  made <- function(formula, values) {
+    suppressWarnings(pop_generator(formula, function(n) {
+      data.frame(x = rnorm(n), value = values(n))
+    }))
+  }
+  refused <- function(...) {
+    expect_error(
+      made(...), wrapped("`value`.*declares every"),
+      class = "cvmoments_error_generator"
+    )
+  }
+  refused(value ~ x, function(n) factor(rgeom(n, 0.5)))
+  refused(x ~ value, function(n) ordered(rgeom(n, 0.5)))
+  refused(x ~ value, function(n) paste0("p", sample(1e6, n)))
+  expect_no_error(made(value ~ x, function(n) factor(rgeom(n, 0.5), 0:60)))
+})
+
 test_that("a generator that misbehaves gets a clear error", {
   refused <- function(expr, pattern) {
     expect_error(expr, wrapped(pattern), class = "cvmoments_error_generator")
@@ -132,7 +183,6 @@ test_that("a generator that misbehaves gets a clear error", {
   refused(run(function(x) x[-1, ]), "7 rows, not 6")
   refused(run(function(x) x[-1]), "same columns")
   refused(run(function(x) transform(x, x = "a")), "same type")
-  refused(suppressWarnings(run(function(x) transform(x, text = "r"))), "`text`")
   refused(run(function(x) transform(x, y = factor("maybe"))), "`y`")
   refused(run(function(x) transform(x, y = NA)), "missing")
   expect_error(
