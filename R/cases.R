@@ -12,29 +12,36 @@ study_cases <- function(population, learner, n, fewest, call = caller_env(),
   check_given(n, "n", call)
   sizes <- unique(check_whole(n, fewest, max_rows, several = TRUE, call = call))
   lapply(populations, check_leaves_rows, max(sizes), call)
+  reading <- choose_reading(populations, learners, metrics, call)
   grid <- expand.grid(
     learner = seq_along(learners), stream = seq_along(populations)
   )
   at_each_size <- function(learner, stream) {
-    case <- new_case(populations[[stream]], learners[[learner]], metrics, call)
+    case <- new_case(
+      populations[[stream]], learners[[learner]], metrics, reading, call
+    )
     lapply(sizes, function(n) c(case, list(n = n, stream = stream)))
   }
   unlist(Map(at_each_size, grid$learner, grid$stream), recursive = FALSE)
 }
 
-# One case for each learner, on all the rows of a data set.
-data_cases <- function(encoded, learner, call = caller_env(), metric = NULL) {
+# One case for each learner, on all the rows of a data set. `rivals` are the
+# call's other learners, which must read the response in the same way.
+data_cases <- function(encoded, learner, call = caller_env(), metric = NULL,
+                       rivals = list()) {
   population <- new_row_population("data", encoded)
   learners <- labelled_list(learner, check_learner, "learner", call)
   metrics <- check_metrics(metric, call)
+  reading <- choose_reading(
+    list(population), c(learners, rivals), metrics, call
+  )
   whole <- list(n = nrow(encoded$x), stream = 1L, whole_data = TRUE)
   lapply(unname(learners), function(learner) {
-    c(new_case(population, learner, metrics, call), whole)
+    c(new_case(population, learner, metrics, reading, call), whole)
   })
 }
 
-new_case <- function(population, learner, metrics, call) {
-  reading <- choose_reading(population, learner, metrics, call)
+new_case <- function(population, learner, metrics, reading, call) {
   if (!is.null(population[["y"]])) {
     population <- read_response_as(population, reading, call)
   }
@@ -43,17 +50,49 @@ new_case <- function(population, learner, metrics, call) {
   case <- with_user_code(case, population_kind(population)$code(population))
   metrics <- unname(metrics) %||% list(default_metric(reading))
   case$metrics <- lapply(metrics, bind_metric, case, call)
-  case$learner <- bind_learner(learner, metrics[[1]], population, call)
+  learner <- with_tuning_metric(learner, metrics, call)
+  case$learner <- bind_learner(learner, population, call)
   with_user_code(case, lapply(case$metrics, `[[`, "measure"))
 }
 
-# Whether the response is read as "classes" or as "numbers". The metrics decide
-# if they can, and otherwise the learner does.
-choose_reading <- function(population, learner, metrics, call) {
+# Whole numbers with more distinct values than this are more often a count or a
+# score than codes for classes.
+most_class_codes <- 5
+
+# Whether every response of a call is read as "classes" or as "numbers". It is
+# the reading that all its populations, metrics and learners allow.
+choose_reading <- function(populations, learners, metrics, call) {
+  allowed <- lapply(populations, allowed_readings, learners, metrics, call)
+  possible <- shared_readings(
+    allowed, populations,
+    "The response of {.val {classes}} holds classes, and that of
+     {.val {numbers}} holds numbers.",
+    call
+  )
+  own <- lapply(lapply(learners, learner_readings), intersect, possible)
+  for (learner in learners[lengths(own) == 0]) {
+    refuse_response(learner, possible, populations[[1]]$response, call)
+  }
+  possible <- shared_readings(
+    own, learners,
+    "The learner {.val {classes}} reads the response as classes, and
+     {.val {numbers}} reads it as numbers.",
+    call
+  )
+  if (length(possible) == 1) {
+    return(possible)
+  }
+  values <- vapply(populations, function(x) vctrs::vec_unique_count(x$y), 1L)
+  if (max(values) > most_class_codes) "numbers" else "classes"
+}
+
+# The readings of one population that suit the metrics.
+allowed_readings <- function(population, learners, metrics, call) {
   possible <- response_readings(population)
-  preferred <- learner_readings(learner)
-  if (!any(preferred %in% possible)) {
-    refuse_response(learner, possible[[1]], population$response, call)
+  for (learner in learners) {
+    if (!any(learner_readings(learner) %in% possible)) {
+      refuse_response(learner, possible[[1]], population$response, call)
+    }
   }
   for (metric in lapply(metrics, metric_record)) {
     if (!any(possible %in% metric$responses)) {
@@ -61,7 +100,29 @@ choose_reading <- function(population, learner, metrics, call) {
     }
     possible <- intersect(possible, metric$responses)
   }
-  c(intersect(preferred, possible), possible)[[1]]
+  possible
+}
+
+# The `readings` that all the `parts` allow. If there are none, `conflict` may
+# name a part that allows only `classes`, and one that allows only `numbers`.
+shared_readings <- function(readings, parts, conflict, call) {
+  shared <- Reduce(intersect, readings)
+  if (length(shared) == 0) {
+    only <- function(reading) {
+      parts[[Position(function(x) identical(x, reading), readings)]]$label
+    }
+    classes <- only("classes")
+    numbers <- only("numbers")
+    raise_error(
+      c(
+        conflict,
+        i = "An error rate cannot be compared with a squared error. Make one
+             call for classes and another for numbers."
+      ),
+      "argument", call
+    )
+  }
+  shared
 }
 
 refuse_metric <- function(metric, reading, response, call) {

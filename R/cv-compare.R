@@ -67,8 +67,7 @@ cv_compare <- function(formula, data, learner, reference, interval = "auto",
                        test_fraction = NULL, seed = NULL, threads = NULL) {
   check_no_dots(...)
   encoded <- encode_data(formula, data, group = group)
-  cases <- data_cases(encoded, learner, metric = metric)
-  cases <- with_reference(cases, reference, encoded, metric, current_env())
+  cases <- compared_cases(encoded, learner, reference, metric, current_env())
   run_intervals("cv_compare", cases, data_sample(encoded, data), current_env())
 }
 
@@ -82,39 +81,23 @@ cv_compare_verb <- function() {
   )
 }
 
-with_reference <- function(cases, reference, encoded, metric, call) {
+compared_cases <- function(encoded, learner, reference, metric, call) {
+  learners <- labelled_list(learner, check_learner, "learner", call)
   references <- labelled_list(reference, check_learner, "reference", call)
   if (length(references) > 1) {
     refuse_argument(reference, "one learner", "reference", call)
   }
-  other <- data_cases(encoded, references, call, metric)[[1]]
+  cases <- data_cases(encoded, learners, call, metric, references)
+  other <- data_cases(encoded, references, call, metric, learners)[[1]]
   # The verdict names the better learner, so the two labels must differ.
   labels <- vapply(cases, function(case) case$learner$label, character(1))
   if (other$learner$label %in% labels) {
     other$learner$label <- paste(other$learner$label, "(reference)")
   }
   lapply(cases, function(case) {
-    check_same_reading(case, other, call)
     case$metrics <- Map(shared_metric, case$metrics, other$metrics)
     c(case, list(reference = other$learner))
   })
-}
-
-check_same_reading <- function(case, other, call) {
-  as_numbers <- function(case) is.null(case$population$classes)
-  if (as_numbers(case) != as_numbers(other)) {
-    pair <- if (as_numbers(case)) list(case, other) else list(other, case)
-    raise_error(
-      c(
-        "{.val {pair[[1]]$learner$label}} reads
-         {.var {case$population$response}} as numbers, and
-         {.val {pair[[2]]$learner$label}} reads it as classes.",
-        i = "Give a {.arg metric} that settles it, such as
-             {.val squared_error}."
-      ),
-      "argument", call
-    )
-  }
 }
 
 # Costs weigh a learner's probabilities only if it has them, and both learners

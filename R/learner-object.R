@@ -44,14 +44,14 @@ check_inner_learners <- function(x, arg, call) {
   if (most > 0) lapply(inner, check_learner, arg, call)
 }
 
-# Gives a wrapper what it could not know when it was made, such as the metric to
-# tune by. `metric` is the first of the call's metrics.
-bind_learner <- function(learner, metric, population, call) {
+# Gives a wrapper what it could not know when it was made, such as how its
+# metric applies to the population.
+bind_learner <- function(learner, population, call) {
   if (!is_wrapper(learner)) {
     return(learner)
   }
-  learner$inner <- lapply(learner$inner, bind_learner, metric, population, call)
-  learner_kind(learner$kind)$bind(learner, metric, population, call)
+  learner$inner <- lapply(learner$inner, bind_learner, population, call)
+  learner_kind(learner$kind)$bind(learner, population, call)
 }
 
 # The learner as src/ffi/learner.c reads it.

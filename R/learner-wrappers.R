@@ -25,9 +25,12 @@
 #' the first is used if none has one. The best calibration slope is the nearest
 #' to 1, and the best calibration intercept the nearest to 0.
 #'
-#' With `metric = NULL` the candidates are scored by the first metric of the
-#' call that uses the learner. Give `metric` if the choice should not depend on
-#' what is being reported.
+#' With `metric = NULL` the candidates are scored by the metric of the call that
+#' uses the learner. Of several, whatever their order, it takes the first that
+#' it finds in this list: costs, Brier score, log loss, AUC, balanced error,
+#' error rate; or squared error, R squared, absolute error. If that leaves a
+#' choice, as with two tables of costs, you must give `metric`. Give it too if
+#' the tuning should not depend on what is being reported.
 #'
 #' The inner splits keep each group of rows on one side, unless the estimator
 #' has `by_group = FALSE`. When the training rows are a bootstrap resample, they
@@ -45,9 +48,9 @@
 #' 1,000 such scores. The predictions of all splits are measured together, so
 #' the warning about pooling in [estimators] applies to the AUC.
 #'
-#' `est_tuning()` also takes a tuned learner inside a screened one. The tuning
-#' then comes after a screening that saw all the rows, so its score is far too
-#' good, corrected or not. To avoid that, tune over screened candidates.
+#' `est_tuning()` refuses a tuned learner inside a screened one. The screening
+#' has then seen the rows that score the candidates, so the score is far too
+#' good, corrected or not. Tune over screened candidates instead.
 #'
 #' @section Screening:
 #' Predictors are ranked by the p-value of a test on the training rows:
@@ -180,7 +183,7 @@ describe_tuned <- function(learner) {
     sprintf(
       "Each fit chooses a candidate by the %s estimate of %s.",
       settings$estimator$label,
-      settings$metric$label %||% "the call's first metric"
+      settings$metric$label %||% "the call's metric"
     ),
     paste0("Candidates: ", name_some(labels), ".")
   )

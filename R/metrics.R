@@ -43,8 +43,10 @@
 #' | `"calibration_intercept"` | The mean residual | 0 |
 #'
 #' A numeric response with only a few whole values can be read as classes or as
-#' numbers, and the metric decides which. If it does not, [learner_linear()]
-#' reads numbers and the other built-in learners read classes.
+#' numbers. A call reads it one way throughout: the way that suits all its
+#' metrics, learners and populations. If both ways do, up to five distinct
+#' values are classes, and more are numbers, as a count or a score would be. Use
+#' `factor()` or a metric to say otherwise.
 #'
 #' @section When a test set cannot define a metric:
 #' The error, the Brier score, the log loss, costs and the two errors for

@@ -108,6 +108,8 @@ real_study <- function(formula, data, learner, metric, group, seed, threads,
   learner <- learners[[1]]
   metric <- metric %||% usual_metrics(real, learner, call)
   case <- data_cases(real, learner, call, metric)[[1]]
+  # Each step has its own metrics, and all must tune by the same one.
+  learner <- with_tuning_metric(learner, check_metrics(metric, call), call)
   reading <- if (is.null(case$population$classes)) "numbers" else "classes"
   units <- sample_units(data_sample(real, data), by_group = TRUE)
   if (units$count < fewest_units) {
@@ -128,7 +130,7 @@ real_study <- function(formula, data, learner, metric, group, seed, threads,
 fewest_units <- 10
 
 usual_metrics <- function(real, learner, call) {
-  if (choose_reading(real, learner, NULL, call) == "numbers") {
+  if (choose_reading(list(real), list(learner), NULL, call) == "numbers") {
     "squared_error"
   } else if ("probabilities" %in% learner_predicts(learner)) {
     c("error", "auc", "brier")

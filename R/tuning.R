@@ -40,10 +40,46 @@ check_inner_estimator <- function(x, arg, call) {
   x
 }
 
+# The metrics that best tell candidates apart come first. Costs are the user's
+# own statement of what matters, and the error rate is too coarse to see much.
+tuning_preference <- c(
+  "cost", "brier", "log_loss", "auc", "balanced_error", "error",
+  "squared_error", "r_squared", "absolute_error"
+)
+
+# Gives each tuned learner that has no metric of its own one of the call's.
+with_tuning_metric <- function(learner, metrics, call) {
+  if (learner$kind == "tuned" && is.null(learner$settings[["metric"]])) {
+    learner$settings$metric <- choose_tuning_metric(metrics, learner, call)
+  }
+  if (is_wrapper(learner)) {
+    learner$inner <- lapply(learner$inner, with_tuning_metric, metrics, call)
+  }
+  learner
+}
+
+choose_tuning_metric <- function(metrics, learner, call) {
+  metrics <- metrics[!duplicated(lapply(metrics, `[`, c("kind", "settings")))]
+  kinds <- vapply(metrics, `[[`, character(1), "kind")
+  rank <- match(kinds, tuning_preference, nomatch = length(metric_kinds) + 1)
+  best <- metrics[rank == min(rank)]
+  if (length(best) > 1) {
+    raise_error(
+      c(
+        "{.val {learner$label}} could be tuned by
+         {.or {.val {vapply(best, `[[`, '', 'label')}}}.",
+        i = "Say which with {.code learner_tuned(metric = )}."
+      ),
+      "argument", call
+    )
+  }
+  best[[1]]
+}
+
 # C fits the splits to however many rows each fit has, so the plan is made for
 # the largest sample.
-bind_tuned <- function(learner, metric, population, call) {
-  metric <- learner$settings$metric %||% metric
+bind_tuned <- function(learner, population, call) {
+  metric <- learner$settings$metric
   case <- list(population = population, learner = learner)
   sample <- case_sample(list(population = population, n = max_rows))
   plan <- plan_estimators(list(learner$settings$estimator), sample, call)[[1]]
@@ -72,8 +108,17 @@ connect_tuned <- function(learner, job, log, call) {
 
 check_reports_tuning <- function(plan, case, call) {
   tuned <- case$learner
-  while (tuned$kind == "screened") {
-    tuned <- tuned$inner[[1]]
+  if (tuned$kind != "tuned" && holds_tuning(tuned)) {
+    raise_error(
+      c(
+        "{.fn est_tuning} cannot report on {.val {tuned$label}}: its predictors
+         are chosen on the very rows that then score the candidates.",
+        i = "Screen inside the tuning, as in
+             {.code learner_tuned(lapply(candidates, learner_screened, keep))},
+             or use {.fn est_cv}."
+      ),
+      "argument", call
+    )
   }
   if (tuned$kind != "tuned") {
     raise_error(
@@ -90,6 +135,10 @@ check_reports_tuning <- function(plan, case, call) {
   } else {
     check_kept_predictions(tuned, case$n, call)
   }
+}
+
+holds_tuning <- function(learner) {
+  learner$kind == "tuned" || any(vapply(learner[["inner"]], holds_tuning, NA))
 }
 
 check_kept_predictions <- function(tuned, rows, call) {

@@ -1,7 +1,6 @@
 #include "tuned.h"
 
 #include "bias_correction.h"
-#include "screened.h"
 
 /* The training rows may be a bootstrap resample. Fewer than one row in 10^13 then has more copies
  * than this. */
@@ -127,10 +126,7 @@ static const Tuned *find_report(const Model *model, Metrics metrics, double *val
   for (int m = 0; m < metrics.count; m++) {
     value[m] = NAN;
   }
-  while (model != NULL && is_wrapper_of_type(model->learner, &screened_learner)) {
-    model = ((const Wrapper *)model->state)->chosen;
-  }
-  if (model == NULL || !is_wrapper_of_type(model->learner, &tuned_learner)) {
+  if (!is_wrapper_of_type(model->learner, &tuned_learner)) {
     return NULL;
   }
   const Tuned *tuned = model->state;

@@ -8,8 +8,7 @@
 extern const LearnerType tuned_learner;
 
 /* The winning candidate's score in tuning, as it is and with its bias corrected. Both are NaN
- * unless the model is tuned, perhaps inside screening, by a Tuning that reports the same
- * metrics. */
+ * unless the model is tuned by a Tuning that reports the same metrics. */
 extern const EstimatorType tuning_estimator;
 extern const EstimatorType corrected_tuning_estimator;
 

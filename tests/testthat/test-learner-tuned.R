@@ -213,13 +213,38 @@ test_that("the corrected score agrees with a plain bootstrap", {
   }
 })
 
-test_that("a tuned learner inside a screened one reports its score", {
+test_that("a tuning score that screening has leaked into is refused", {
   data <- noise_data(30, 20)
-  tuned <- learner_tuned(neighbours)
-  estimators <- list(est_tuning(), est_tuning(TRUE))
-  expect_equal(
-    estimates_of(y ~ ., data, learner_screened(tuned, 3), estimators),
-    estimates_of(y ~ ., data[c("y", plain_screen(data, 3))], tuned, estimators)
+  once <- learner_screened(learner_tuned(neighbours), 3)
+  for (learner in list(once, learner_screened(once, 10))) {
+    for (estimator in list(est_tuning(), est_tuning(TRUE))) {
+      expect_error(
+        cv_estimate(y ~ ., data, learner, estimator), "Screen inside",
+        class = "cvmoments_error_argument"
+      )
+    }
+  }
+  expect_error(
+    estimator_moments(pop_glm(0:3), once, 30, est_tuning()), "Screen inside"
+  )
+})
+
+test_that("of several metrics, the same one tunes in any order", {
+  data <- sample_rows(pop_glm(c(-3, 1, 1)), 200, seed = 2)
+  candidates <- lapply(c(1, 0.1, 0.01), learner_logistic)
+  found <- function(metric, by = NULL) {
+    tuned <- learner_tuned(candidates, metric = by)
+    result <- cv_estimate(y ~ ., data, tuned, metric = metric, seed = 1)
+    result$estimate[order(result$metric)]
+  }
+  both <- c("error", "auc")
+  expect_identical(found(both), found(both, "auc"))
+  expect_identical(found(rev(both)), found(both, "auc"))
+  expect_false(identical(found(both), found(both, "error")))
+  expect_identical(found(c(both, "brier")), found(c("brier", both), "brier"))
+  expect_error(
+    found(c("calibration_slope", "calibration_intercept")),
+    "learner_tuned(metric = )", fixed = TRUE, class = "cvmoments_error_argument"
   )
 })
 

@@ -8,10 +8,7 @@ test_that("wrappers are labelled and print what they do", {
   neighbours <- lapply(1:3, learner_knn)
   expect_equal(capture.output(learner_tuned(neighbours)), c(
     "Learner tuned(knn, candidates = 3)",
-    paste(
-      "Each fit chooses a candidate by the 5-fold estimate of the call's first",
-      "metric."
-    ),
+    "Each fit chooses a candidate by the 5-fold estimate of the call's metric.",
     "Candidates: knn(k = 1), knn(k = 2), knn(k = 3)."
   ))
   expect_equal(capture.output(learner_screened(learner_lda(), 20)), c(
@@ -77,12 +74,13 @@ test_that("a saved wrapper still works, and an altered one is refused", {
 
 test_that("wrappers work in every verb, with one result on any threads", {
   learner <- nested_learner()
+  tuned <- learner$inner[[1]]
   flowers <- iris[seq(1, 150, by = 3), ]
   population <- pop_benchmark(4, 2)
   estimators <- list(est_tuning(), est_tuning(TRUE), est_bootstrap(times = 2))
   calls <- list(
     list(
-      cv_estimate, Species ~ ., flowers, learner, estimators,
+      cv_estimate, Species ~ ., flowers, tuned, estimators,
       metric = "auc"
     ),
     list(cv_error, Species ~ ., flowers, learner, 3),
@@ -92,7 +90,7 @@ test_that("wrappers work in every verb, with one result on any threads", {
     list(holdout_moments, population, learner, 20, reps = 10),
     list(learning_curve, population, learner, 20, reps = 10),
     list(cv_coverage, population, learner, 20, interval = "wald", reps = 10),
-    list(estimator_moments, population, learner, 20, estimators, reps = 10)
+    list(estimator_moments, population, tuned, 20, estimators, reps = 10)
   )
   for (call in calls) {
     run <- function(threads) {
