@@ -1,9 +1,8 @@
-# What an ingredient costs by each route, judged from sizes alone. A step is
-# about a nanosecond of one core; bench/exact.R shows how well that holds.
+# What an ingredient costs by each route, and what simulation would cost, judged
+# from sizes alone. A step is about a nanosecond of one core. bench/exact-auto.R
+# shows how well the choices that follow from this hold up.
 
 exact_budget <- list(
-  auto_steps = 2e9,
-  auto_call_steps = 5e9, # for all settings together
   exact_steps = 1e11, # for each setting
   bytes = 7e8,
   paired_terms = 5000
@@ -19,6 +18,44 @@ exact_cost <- function(steps, setup = 0, bytes = 0, thread_bytes = 0) {
   }
   c(steps = steps, setup = setup, bytes = bytes, thread_bytes = thread_bytes)
 }
+
+# What each learner takes to predict one cell.
+prediction_steps <- c(
+  majority = 8, histogram = 12, naive_bayes = 20, random_tree = 40, knn = 150
+)
+
+# The steps to simulate every column of a plan. It errs low.
+simulation_steps <- function(plan, reps) {
+  n <- plan$exact_spec$n
+  settings <- length(plan$recipes)
+  cells <- nrow(plan$table$mass)
+  predict <- prediction_steps[[plan$table$learner$kind]]
+  truth <- predict * min(cells, max(1000, n))
+  replicate <- if (plan$exact_spec$verb == "cv") {
+    work <- cv_work(plan$statistics, keep = FALSE)
+    folds <- 1000 + 10 * n + predict * min(cells, n)
+    work$with_truth * truth +
+      settings * (work$with_estimate * folds + work$with_pair * truth)
+  } else {
+    settings * (500 + 2 * n + truth)
+  }
+  reps <- reps * needed_share(plan$exact_spec)
+  summary_steps * settings + reps * (3 * n + replicate)
+}
+
+# The share of its typical replicates after which a simulation may be precise
+# enough. A holdout's variance follows from the true errors, and the control
+# variate of cross-validation works better as the sample grows.
+needed_share <- function(exact_spec) {
+  switch(exact_spec$verb,
+    cv = max(0.2, min(1, 100 / exact_spec$n)),
+    holdout = 0.2,
+    curve = 1
+  )
+}
+
+# What R takes to turn one setting's replicates into estimates and their errors.
+summary_steps <- 5e6
 
 # The number of terms in the vote of a histogram or a random tree.
 term_count <- function(table) {

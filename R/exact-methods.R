@@ -7,8 +7,8 @@
 #'
 #' * `method = "exact"` computes every column in `statistics` exactly, or
 #'   refuses at once and says which are out of reach.
-#' * `method = "auto"` computes exactly the columns that take little time,
-#'   starting with the means, and simulates the rest.
+#' * `method = "auto"` computes exactly what it can in the time that a
+#'   simulation would take, and simulates the rest.
 #'
 #' `vignette("validation")` derives the closed forms and checks them.
 #'
@@ -68,12 +68,12 @@
 #'
 #' * `"exact"` allows 10^11 steps, a minute or two, for each fold count or test
 #'   fraction.
-#' * `"auto"` allows 2 x 10^9 steps for all of them together, for each
-#'   population, learner and `n`, and 5 x 10^9 for the whole call. In a large
-#'   call, the most expensive columns are therefore simulated.
-#' * For nearest neighbours and naive Bayes, the closed forms beyond the means
-#'   have a second budget of the same size. `"auto"` uses them only if they make
-#'   every column in `statistics` exact at every fold count or test fraction.
+#' * `"auto"` makes every column exact if that takes fewer steps than simulating
+#'   them would. If not, it spends a twentieth of those steps on exact columns,
+#'   cheapest first, and simulates the rest. A column can then be exact at some
+#'   fold counts and estimated at others; its standard error shows which. Each
+#'   population, learner and `n` has its own budget, which grows if you ask for
+#'   a smaller `precision` or for more `reps` than usual.
 #' * Both allow 700 MB of working memory, and use fewer `threads` than asked if
 #'   that is what it takes. The result is the same for any number of threads.
 #' * For a histogram or a random tree, the closed forms beyond the means allow
@@ -81,11 +81,8 @@
 #'   each branch that it could grow.
 #'
 #' To set the budget of `"auto"` yourself, give a number of steps in
-#' `options(cvmoments.exact_steps = )`. It applies to each population, learner
-#' and `n`, with no limit for the whole call. `"auto"` then takes one column of
-#' one fold count at a time, cheapest first, until the budget is spent, and
-#' simulates the rest. A column can then be exact at some fold counts and
-#' estimated at others; its standard error shows which.
+#' `options(cvmoments.exact_steps = )`. All of them may then go to exact
+#' columns, whether or not anything is left to simulate.
 #'
 #' @section Accuracy:
 #' The closed forms leave out events that are too rare to matter. For the

@@ -2,8 +2,9 @@
 # `verb` ("cv", "holdout" or "curve") and `n`, with `folds`, `repeats` and
 # `stratify`, or with `n_test` and `sampling`. The plan holds the `recipes` and
 # exact `columns` of each setting, and the priced `ingredients` to compute.
+# `reps` is the length of the simulation that "auto" would otherwise run.
 plan_exact <- function(population, learner, exact_spec, statistics, method,
-                       call, routes = exact_routes) {
+                       call, reps = NULL, routes = exact_routes) {
   recipes <- setting_recipes(exact_spec)
   plan <- list(
     exact_spec = exact_spec, recipes = recipes, ingredients = list(),
@@ -17,20 +18,58 @@ plan_exact <- function(population, learner, exact_spec, statistics, method,
   plan$table <- exact_table(population$p, learner)
   plan$statistics <- statistics
   if (method == "auto") {
-    return(plan_auto(plan, routes, call))
+    return(plan_auto(plan, reps, routes, call))
   }
   priced <- price_plan(plan, routes, exact_budget$exact_steps, call)
   check_reach(plan, priced, statistics, learner$label, call)
   settle_plan(plan, priced)
 }
 
-wanted_recipes <- function(plan) {
-  columns <- column_recipes[[plan$exact_spec$verb]]
-  intersect(recipe_priority, unlist(columns[plan$statistics]))
+# Exact work may take as long as the simulation if it leaves nothing to
+# simulate. Otherwise it only adds to the simulation, and gets a small share.
+plan_auto <- function(plan, reps, routes, call) {
+  chosen <- chosen_exact_steps(call)
+  steps <- chosen %||% simulation_steps(plan, reps)
+  priced <- price_plan(plan, routes, steps, call)
+  if (total_steps(priced) > steps) {
+    priced <- fill_budget(plan, priced, chosen %||% (steps / 20))
+  }
+  settle_plan(plan, priced)
+}
+
+chosen_exact_steps <- function(call) {
+  steps <- getOption("cvmoments.exact_steps")
+  if (!is.null(steps)) {
+    check_number(steps, 0, 1e15, arg = "cvmoments.exact_steps", call = call)
+  }
+}
+
+# Takes one column of one setting at a time, always the one that adds the fewest
+# steps, until no more fit. Returns the ingredients of those taken.
+fill_budget <- function(plan, priced, steps) {
+  columns <- unique(column_recipes[[plan$exact_spec$verb]][plan$statistics])
+  open <- unlist(recursive = FALSE, lapply(plan$recipes, function(setting) {
+    keys <- lapply(setting, recipe_keys)
+    lapply(columns, function(column) names(priced) %in% unlist(keys[column]))
+  }))
+  own <- cost_part(priced, "steps")
+  setup <- cost_part(priced, "setup")
+  taken <- logical(length(priced))
+  with_taken <- function(x) sum(own[taken | x]) + max(0, setup[taken | x])
+  while (length(open) > 0) {
+    totals <- vapply(open, with_taken, 0)
+    if (min(totals) > steps) {
+      break
+    }
+    taken <- taken | open[[which.min(totals)]]
+    open <- Filter(function(x) any(x & !taken), open[totals <= steps])
+  }
+  priced[taken]
 }
 
 price_plan <- function(plan, routes, most_steps, call) {
-  ingredients <- recipe_ingredients(plan$recipes, wanted_recipes(plan))
+  wanted <- column_recipes[[plan$exact_spec$verb]][plan$statistics]
+  ingredients <- recipe_ingredients(plan$recipes, unique(unlist(wanted)))
   price_ingredients(ingredients, plan$table, routes, most_steps, call)
 }
 
@@ -39,8 +78,8 @@ settle_plan <- function(plan, ingredients) {
   columns <- column_recipes[[plan$exact_spec$verb]]
   plan$ingredients <- ingredients
   plan$columns <- lapply(plan$recipes, function(setting) {
-    known <- vapply(names(setting), function(name) {
-      all(recipe_keys(list(setting), name) %in% names(ingredients))
+    known <- vapply(setting, function(recipe) {
+      all(recipe_keys(recipe) %in% names(ingredients))
     }, NA)
     names(Filter(function(needed) all(known[needed]), columns))
   })
@@ -77,8 +116,9 @@ recipe_ingredients <- function(recipes, names) {
   ingredients[!duplicated(names(ingredients))]
 }
 
-recipe_keys <- function(recipes, names) {
-  as.character(names(recipe_ingredients(recipes, names)))
+recipe_keys <- function(recipe) {
+  rows <- unlist(lapply(recipe$ingredients, `[[`, "rows"))
+  c(if (length(rows) > 0) mean_key(rows), ingredient_keys(recipe$ingredients))
 }
 
 # Refuses the columns wanted unless they fit the budget of every setting.
@@ -87,7 +127,7 @@ check_reach <- function(plan, priced, statistics, label, call) {
   fits <- function(statistics) {
     needed <- unique(unlist(columns[statistics]))
     steps <- vapply(plan$recipes, function(setting) {
-      total_steps(priced[recipe_keys(list(setting), needed)])
+      total_steps(priced[unique(unlist(lapply(setting[needed], recipe_keys)))])
     }, 0)
     all(steps <= exact_budget$exact_steps)
   }

@@ -15,8 +15,7 @@
 #                it is not simulated
 #   sources      function of a setting, which returns what may vary only in rare
 #                samples; see R/rare-events.R
-#   fresh_rows   how many new rows measure each true value, or NULL for the
-#                usual number
+#   fresh_rows   how many new rows measure each true value; see fresh_rows()
 #   control      the known moments of a control variate, or NULL
 #   pairs        function that takes from records the estimates and true errors
 #                to keep, or NULL for drawn_pairs()
@@ -62,9 +61,6 @@ study_moments <- function(cases, studies, request, seed, threads, finish,
     function(case, study) plan_case(case, study, request, call),
     cases, studies
   )
-  if (request$method == "auto") {
-    plans <- share_auto_budget(plans)
-  }
   run_case <- function(i, run) {
     case_moments(cases[[i]], studies[[i]], plans[[i]], request, run)
   }
@@ -103,9 +99,11 @@ check_kept <- function(studies, request, call) {
 
 plan_case <- function(case, study, request, call) {
   if (request$method != "simulate" && !is.null(study$exact_spec)) {
+    # A short simulation is less precise, so it is no rival to an exact value.
+    reps <- max(request$reps, replicate_limits(request$precision)$typical)
     plan_exact(
       case$population, case$learner, study$exact_spec, request$statistics,
-      request$method, call
+      request$method, call, reps
     )
   }
 }

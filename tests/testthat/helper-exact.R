@@ -11,7 +11,8 @@ by_route <- function(route, p, learner, n, folds, ...,
     list(kind = "table", p = p / sum(p)),
     list(kind = learner, settings = list(...), label = learner),
     list(verb = "cv", n = n, folds = folds, repeats = 1, stratify = FALSE),
-    statistics, "exact", NULL, c(route, if (route == "closed") "cell_pairs")
+    statistics, "exact", NULL,
+    routes = c(route, if (route == "closed") "cell_pairs")
   )
   do.call(rbind, lapply(run_exact(plan, threads, NULL), `[`, statistics))
 }

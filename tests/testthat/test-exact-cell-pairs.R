@@ -177,9 +177,8 @@ test_that("auto mixes exact and simulated fold counts under a chosen budget", {
       statistics = "var_ce", reps = 200, seed = 1, threads = 1
     )$se_var_ce
   }
-  expect_identical(errors(c(2, 20)) == 0, c(TRUE, TRUE))
-  expect_identical(errors(c(2, 5, 20)) == 0, c(FALSE, FALSE, FALSE))
   withr::local_options(cvmoments.exact_steps = 1e9)
+  expect_identical(errors(c(2, 20)) == 0, c(TRUE, TRUE))
   expect_identical(errors(c(2, 5, 20)) == 0, c(TRUE, FALSE, TRUE))
   withr::local_options(cvmoments.exact_steps = 0)
   expect_identical(errors(c(2, 20)) == 0, c(FALSE, FALSE))

@@ -1,11 +1,10 @@
 plan_for <- function(extents, learner, spec, statistics, method = "auto") {
   p <- array(seq_len(prod(extents)) %% 7 + 1, extents)
-  plan <- plan_exact(
+  plan_exact(
     list(kind = "table", p = p / sum(p)),
     list(kind = learner, settings = list(k = 5), label = learner),
-    spec, statistics, method, NULL
+    spec, statistics, method, NULL, reps = 5000
   )
-  if (method == "auto") share_auto_budget(list(plan))[[1]] else plan
 }
 
 cv_spec <- function(n, folds) {
@@ -16,7 +15,9 @@ test_that("auto takes what is cheap and leaves the rest", {
   columns <- function(extents, learner) {
     plan_for(extents, learner, cv_spec(100, 10), exact_cv_columns)$columns
   }
-  expect_setequal(columns(c(2, 2, 2, 2), "random_tree")[[1]], exact_cv_columns)
+  expect_setequal(columns(c(2, 2, 2, 2), "histogram")[[1]], exact_cv_columns)
+  tree <- columns(c(2, 2, 2, 2), "random_tree")[[1]]
+  expect_setequal(tree, exact_mean_columns)
   expect_setequal(columns(c(2, 2, 2, 2), "knn")[[1]], exact_cv_columns)
   expect_setequal(columns(c(rep(3, 6), 2), "knn")[[1]], exact_mean_columns)
   expect_length(columns(c(rep(3, 6), 2), "naive_bayes")[[1]], 0)
@@ -29,6 +30,7 @@ test_that("a plan with nothing in it runs to empty vectors", {
 })
 
 test_that("columns that need no more work come free", {
+  withr::local_options(cvmoments.exact_steps = 2e9)
   wide <- c(rep(3, 7), 2)
   plan <- plan_for(wide, "knn", cv_spec(100, c(2, 10, 100)), "var_ce")
   expect_setequal(plan$columns[[1]], c("mean_ce", "cov_fold_ge"))
@@ -90,19 +92,13 @@ test_that("threads give way to the memory budget", {
   expect_equal(affordable_threads(ingredients, 2), 2)
 })
 
-test_that("auto's budget covers a whole call, and drops the dearest first", {
-  cases <- study_cases(
-    pop_benchmark(10, 3), list(learner_majority(), learner_knn(15)), 971:1000, 1
-  )
-  plans <- lapply(cases, function(case) {
-    plan_case(case, curve_study(case), curve_request("auto", NULL), NULL)
-  })
-  steps <- function(plans) {
-    vapply(plans, function(plan) total_steps(plan$ingredients), 0)
+test_that("a longer simulation is worth more exact work", {
+  errors <- function(...) {
+    cv_moments(
+      pop_benchmark(3, 2), learner_random_tree(), 20, 5, ..., seed = 1
+    )$se_var_ce
   }
-  expect_gt(sum(steps(plans)), 5e9)
-  shared <- share_auto_budget(plans)
-  expect_lte(sum(steps(shared)), 5e9)
-  expect_identical(shared[1:30], plans[1:30])
-  expect_identical(shared[[60]]$columns, list(character()))
+  expect_gt(errors(), 0)
+  expect_identical(errors(precision = 0.001), 0)
+  expect_identical(errors(reps = 1e7), 0)
 })

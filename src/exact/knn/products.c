@@ -118,13 +118,17 @@ void knn_product_costs(const Problem *problem, int k, Pairings pairings, double 
                        Cost *cost) {
   const Blocks list = list_blocks(problem, k, pairings, most_steps);
   BlockSum sum = block_sum_create(problem, &list);
+  /* Pricing a pairing does this part of its work, so it may take only a small part of the budget.
+   */
+  const double shell_steps = 5000.0 * list.shells.count;
+  const bool priced = list.complete && shell_steps * pairings.count <= most_steps / 10;
   for (int i = 0; i < pairings.count; i++) {
-    if (!list.complete || should_stop(problem->threads->monitor, 10 * (int64_t)list.blocks.count)) {
+    if (!priced || should_stop(problem->threads->monitor, 10 * (int64_t)list.blocks.count)) {
       cost[i] = (Cost){.steps = INFINITY};
       continue;
     }
     set_pairing(&sum, &pairings.pairing[i], k);
-    cost[i] = (Cost){5000.0 * list.shells.count, list.steps, list.bytes, 2e6};
+    cost[i] = (Cost){shell_steps, list.steps, list.bytes, 2e6};
     for (int index = 0; index < list.blocks.count; index++) {
       for (int mirrored = 0; mirrored < sum.orders; mirrored++) {
         Quadrature rule[2];
