@@ -113,28 +113,13 @@ case_coverage <- function(case, methods, reps, run) {
       coverage_part(sums, case, methods, means)
     }
   }
-  job <- new_job(case, engine_spec, run, coverage_fresh_rows(case))
+  # Noise in a true value would pass for a miss.
+  job <- new_job(case, engine_spec, run, fresh_rows(case, multiple = 50))
   sums <- run_job(
     job, share_of_run(run, 0.9), NULL, add_to_sums, fixed_schedule(reps),
     as_part
   )
   as_part(sums, reps)
-}
-
-# How many new rows measure each true value, or 0 for the whole population.
-# Noise in that value would pass for a miss, so it gets 100 times the sample's
-# rows, or 50 times where each row has to be generated. A metric written in R
-# cannot weigh a population's points, so it always needs drawn rows.
-coverage_fresh_rows <- function(case) {
-  population <- case$population
-  if (makes_points(population)) {
-    size <- if (has_groups(population)) population$rows_per_group else 1
-    return(new_test_size(population, max(5000, ceiling(50 * case$n * size))))
-  }
-  fresh <- max(20000, 100 * case$n)
-  needs_rows <- draws_independently(population) &&
-    !is.null(metric_facts(case$metrics, "measure"))
-  if (needs_rows || population_points(population) > fresh) fresh else 0
 }
 
 # The mean true value of each metric, from samples that the coverage study does

@@ -163,7 +163,7 @@ cv_moments_verb <- function() {
     ),
     arguments = list(repeats = 1L, stratify = FALSE),
     setting = "folds", notes = cv_notes,
-    choose = choose_folds, choose_by = "mse"
+    choose = fewest_fits_rule(fold_choices), choose_by = "mse"
   )
 }
 
@@ -225,7 +225,7 @@ cv_study <- function(case, folds, repeats, stratify, request) {
       sources = cv_sources(case, folds, work, average_ties, scale),
       variance = if (work$with_estimate) "var_ce",
       control = if (average_ties && work$with_estimate) bayes_control(case),
-      fresh_rows = study_fresh_rows(case)
+      fresh_rows = fresh_rows(case, with_folds = work$with_truth)
     )
   }
   list(

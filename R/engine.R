@@ -12,15 +12,14 @@ max_record_numbers <- 2^19
 #'     and the call to blame. It runs in the process that does the work, and
 #'     returns the specification with its callbacks put in.
 #' @param design List that src/ffi/job.c reads, with its `kind`.
-#' @param fresh Whole number of fresh rows for each true error, or 0.
+#' @param fresh Integer vector from `fresh_rows()`, or 0 for none.
 #' @noRd
-new_job <- function(case, design, run,
-                    fresh = fresh_rows(case$population, case$n)) {
+new_job <- function(case, design, run, fresh = fresh_rows(case)) {
   learners <- list(learner = case$learner)
   learners$reference <- case$reference
   specification <- list(
-    n = case$n, fresh_rows = fresh, seed = run$seed, stream = case$stream,
-    design = design
+    n = case$n, fresh_rows = rep_len(as.integer(fresh), 3), seed = run$seed,
+    stream = case$stream, design = design
   )
   specification$metrics <- case[["metrics"]]
   list(

@@ -98,7 +98,8 @@ estimator_moments_verb <- function() {
       "cor"
     ),
     optional_keys = "sampling", arguments = list(sampling = "fresh"),
-    setting = "estimator", notes = estimator_notes, choose = choose_estimator
+    setting = "estimator", notes = estimator_notes,
+    choose = fewest_fits_rule(estimator_choices)
   )
 }
 
@@ -190,7 +191,7 @@ estimator_study <- function(case, estimators, call) {
       )
     },
     pairs = defined_pairs, variance = "mse",
-    fresh_rows = capped_fresh_rows(case, 4)
+    fresh_rows = fresh_rows(case, multiple = 4)
   )
   list(
     keys = keys, scale = scale, plans = plans, shown = shown,

@@ -1,36 +1,81 @@
-# How many rows of a large population measure each model's true performance, or
-# 0 for all of them.
-#
-# fresh_rows() uses every row up to one size of population, and a quarter as
-# many just above it. Seeded results of the first release depend on that jump,
-# so it stays for the studies which that release could run. Other studies use
-# every row up to a limit, and that many rows beyond it.
+# How many new rows measure a model's true performance. The learner plays no
+# part, so that equal models get equal true values.
 
-first_release_learners <- c(
-  "majority", "histogram", "naive_bayes", "knn", "random_tree", "id3", "ifn",
-  "custom", "parsnip", "mlr3"
-)
+#' The counts that src/resample/truth.h calls FreshRows
+#'
+#' A model is tested on `multiple` times as many rows as the sample has, and on
+#' no fewer than some least number. A population that has no more is used whole,
+#' which a count of 0 asks for.
+#'
+#' @param multiple Number. It is large where noise in the true value cannot be
+#'   taken out afterwards.
+#' @param with_folds Flag: whether the models of folds are tested besides. There
+#'   are ten of them in a usual replicate, so each gets fewer rows.
+#' @noRd
+fresh_rows <- function(case, multiple = 1, with_folds = FALSE) {
+  population <- case$population
+  sampled <- case$n * group_size(population)
+  wanted <- function(least) max(least, ceiling(multiple * sampled))
+  # Rows that have to be made are costly, and rows whose classes can be averaged
+  # over are less noisy.
+  plain <- !makes_points(population) && !has_known_masses(population)
+  least <- if (plain) 5000 else 1000
+  counts <- c(rows = wanted(least), labelled = wanted(least))
+  counts[["fold"]] <- wanted(if (with_folds) 500 else least)
+  counts <- pmin(counts, 10 * max_rows)
+  if (makes_points(population)) {
+    return(as.integer(made_test_size(population, counts)))
+  }
+  available <- if (plain) {
+    population_points(population) - sampled
+  } else {
+    sum(rowSums(point_masses(population)) > 0)
+  }
+  whole <- counts >= available
+  # A metric written in R cannot weigh points by their masses.
+  if (!plain && !is.null(metric_facts(case$metrics, "measure"))) {
+    whole[["labelled"]] <- FALSE
+  }
+  as.integer(replace(counts, whole, 0))
+}
 
-# For folds, holdouts and learning curves, where the true values are most of the
-# work. NULL leaves the choice to fresh_rows().
-study_fresh_rows <- function(case) {
-  if (!measures_error_rate(case) ||
-    !case$learner$kind %in% first_release_learners) {
-    capped_fresh_rows(case, 1)
+# The mean number of rows in what a sample's size counts.
+group_size <- function(population) {
+  if (!has_groups(population)) {
+    return(1)
+  }
+  population[["rows_per_group"]] %||%
+    (population_points(population) / population_size(population))
+}
+
+# The sizes of test sets of new points, in rows or in groups. Wide rows are
+# costly to make and to hold, so fewer than the `rows` wanted are made.
+made_test_size <- function(population, rows) {
+  columns <- length(population_predictors(population, integer()))
+  rows <- pmin(rows, max(200, max_test_numbers %/% columns))
+  if (has_groups(population)) {
+    pmax(100, ceiling(rows / group_size(population)))
+  } else {
+    rows
   }
 }
 
-# The limit is `multiple` times what fresh_rows() gives a very large population.
-capped_fresh_rows <- function(case, multiple) {
-  population <- case$population
-  if (!makes_points(population) && !has_groups(population)) {
-    known <- has_known_masses(population)
-    most <- multiple * max(if (known) 1000 else 5000, case$n)
-    available <- if (known) {
-      sum(rowSums(point_masses(population)) > 0)
-    } else {
-      population_points(population) - case$n
-    }
-    if (available > most) most else 0
+max_test_numbers <- 2e6
+
+# How far one changed prediction typically moves a true error.
+truth_step <- function(population, n) {
+  if (makes_points(population)) {
+    return(1 / max(1000, n))
   }
+  if (!has_known_masses(population)) {
+    return(1 / (population_points(population) - n))
+  }
+  mass <- point_masses(population)
+  # An even selection is enough, and keeps the largest tables quick.
+  supported <- which(rowSums(mass) > 0)
+  stride <- ceiling(length(supported) / 1e5)
+  mass <- mass[supported[seq(1, length(supported), stride)], , drop = FALSE]
+  step <- row_ranges(mass)
+  step <- step[step > 1e-15]
+  if (length(step) > 0) stats::median(step) else 1 / n
 }

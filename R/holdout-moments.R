@@ -157,7 +157,7 @@ holdout_study <- function(case, fractions, sampling, request) {
       },
       sources = holdout_sources(case, n_test, c(tested, judged), auto, scale),
       variance = if (tested || from_truth) "var_he",
-      fresh_rows = study_fresh_rows(case)
+      fresh_rows = fresh_rows(case)
     )
   }
   list(

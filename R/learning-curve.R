@@ -137,7 +137,7 @@ curve_study <- function(case) {
       own <- if (!is.null(scale)) scale_at(scale, setting)
       list(truth_source("truth", "mean_ge", case, own))
     },
-    fresh_rows = study_fresh_rows(case)
+    fresh_rows = fresh_rows(case)
   )
   list(
     keys = metric_keys(case),

@@ -36,8 +36,7 @@ simulate_case <- function(case, simulation, known, request, run, as_part) {
   } else {
     fixed_schedule(reps)
   }
-  fresh <- simulation$fresh_rows %||% fresh_rows(case$population, case$n)
-  job <- new_job(case, simulation$engine_spec, run, fresh)
+  job <- new_job(case, simulation$engine_spec, run, simulation$fresh_rows)
   so_far <- function(state, done) if (done >= 2) as_part(state)
   state <- run_job(job, run, list(), consume, schedule, so_far)
   state$capped <- if (is.null(reps)) which(reps_factors(state) > 1)

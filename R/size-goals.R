@@ -117,7 +117,7 @@ simulated_misses <- function(case, estimator, reps, run) {
   simulation <- study$simulate(1, "rmse")
   job <- new_job(
     with_estimator_code(case, study$plans), simulation$engine_spec, run,
-    simulation$fresh_rows %||% fresh_rows(case$population, case$n)
+    simulation$fresh_rows
   )
   gather <- function(state, records, first) {
     miss <- defined_values(records, "estimate") - records["truth", , ]

@@ -191,6 +191,7 @@ static void run(Worker *worker, int number, double *fields) {
   Record shared = {0};
   if (plan->with_truth) {
     model_fit_sample(&worker->model);
+    worker->truths.test_set = TEST_SET_MAIN;
     const Truth truth = worker_truth(worker, stream_for(replicate, FOR_TRUTH, 0));
     shared.truth = truth.value;
     shared.truth_noise = truth.noise;

@@ -27,19 +27,22 @@ static void note_tests(Job *job) {
   }
 }
 
+static FreshRows read_fresh_rows(SEXP specification, const Population *population) {
+  const int fewest = population_makes_points(population) ? 2 : 0;
+  const int *count = ffi_ints(specification, "fresh_rows", 3, fewest, MAX_ROWS * 10);
+  ffi_require(count[0] != 1 && count[1] != 1 && count[2] != 1, "fresh_rows");
+  return (FreshRows){.rows = count[0], .labelled = count[1], .fold = count[2]};
+}
+
 Job ffi_job_outline(Arena *arena, SEXP specification) {
   Job job = {
       .population = ffi_population(arena, ffi_field(specification, "population")),
       .sample_size = ffi_int(specification, "n", 1, MAX_ROWS),
-      .fresh_rows = ffi_int(specification, "fresh_rows", 0, INT_MAX),
       .root = ffi_seed(specification),
       .max_replicates = INT_MAX - 1,
       .settings = 1,
   };
-  const bool makes_points = population_makes_points(job.population);
-  ffi_require(makes_points ? job.fresh_rows > 1 && job.fresh_rows <= MAX_ROWS * 10
-                           : job.fresh_rows != 1,
-              "fresh_rows");
+  job.fresh = read_fresh_rows(specification, job.population);
   job.n = ffi_sample_rows(job.population, job.sample_size);
   job.main_thread_only = job.population->calls_r;
   job.max_training = job.n;

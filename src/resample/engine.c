@@ -29,7 +29,7 @@ typedef struct {
 
 const Learner *job_prepare_learner(Arena *arena, const Job *job, const Learner *learner) {
   const Dataset *data = job->population->data;
-  const int truth_rows = job->fresh_rows > 0 ? job->fresh_rows : data->points;
+  const int truth_rows = job->fresh.rows > 0 ? job->fresh.rows : data->points;
   const int needed = truth_rows > job->n ? truth_rows : job->n;
   const int room = 1 + BATCH_CHANCES / dataset_outputs(data);
   return learner_prepare(arena, learner, data, job->max_training, needed < room ? needed : room);
@@ -40,9 +40,8 @@ static Worker *worker_create(Arena *arena, const Job *job, Draw draw, Monitor *m
   *worker = (Worker){
       .job = job,
       .monitor = monitor,
-      .sampler = sampler_create(
-          arena, job->population, job->sample_size,
-          truth_max_fresh_rows(job->population, job->metrics, job->n, job->fresh_rows)),
+      .sampler = sampler_create(arena, job->population, job->sample_size,
+                                most_fresh_rows(job->population, job->fresh)),
       .tester = tester_create(arena, job->metrics.metric, job->population->data, job->n, monitor),
       .model = model_create(arena, job->learner, monitor),
       .shuffled = row_buffer_create(arena, job->n),
@@ -50,8 +49,7 @@ static Worker *worker_create(Arena *arena, const Job *job, Draw draw, Monitor *m
       .extra = job->design->create != NULL ? job->design->create(job, arena, monitor) : NULL,
   };
   worker->sampler.draw = draw;
-  worker->truths =
-      truth_space_create(arena, &worker->sampler, job->metrics, job->fresh_rows, monitor);
+  worker->truths = truth_space_create(arena, &worker->sampler, job->metrics, job->fresh, monitor);
   if (job->reference != NULL) {
     worker->reference = model_create(arena, job->reference, monitor);
   }
@@ -106,7 +104,8 @@ static DrawRequest request_points(const Job *job, int replicate, bool with_test_
                (job->reference != NULL && learner_needs_ranks(job->reference, columns)),
   };
   for (int set = 0; set < TEST_SETS; set++) {
-    request.test_size[set] = with_test_sets && job->tests[set] ? job->fresh_rows : 0;
+    request.test_size[set] =
+        with_test_sets && job->tests[set] ? fresh_rows_of(job->fresh, (TestSet)set) : 0;
     request.test_stream[set] = rng_branch(of_truth, (uint64_t)set + 1);
   }
   return request;

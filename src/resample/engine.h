@@ -19,9 +19,9 @@ typedef struct {
   int sample_size;          /* in rows, or in groups if the population has them */
   int n;                    /* the most rows in a sample */
   int max_training;         /* rows in one fit, which a bootstrap of groups can take above n */
-  int fresh_rows;           /* for one true performance. New groups are counted as groups */
-  bool tests[TEST_SETS];    /* which true performances the design finds */
-  bool fixed_sample;        /* every replicate has the sample of the first */
+  FreshRows fresh;
+  bool tests[TEST_SETS]; /* which true performances the design finds */
+  bool fixed_sample;     /* every replicate has the sample of the first */
   Rng root;
   const Design *design;
   const void *plan; /* the design's own settings */

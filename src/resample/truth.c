@@ -2,16 +2,7 @@
 
 #include <math.h>
 
-#define FEWEST_LABELLED_ROWS 2000
 #define NOISE_BLOCKS 4
-
-static bool any_calls_r(Metrics metrics) {
-  bool found = false;
-  for (int m = 0; m < metrics.count; m++) {
-    found |= metrics.metric[m].type->calls_r;
-  }
-  return found;
-}
 
 static bool sums_in_batches(const Population *population, Metrics metrics) {
   return metrics.count == 1 && metric_is_zero_one(metrics.metric) &&
@@ -34,30 +25,33 @@ static int largest_test_set(const Draw *draw) {
   return most;
 }
 
-int truth_max_fresh_rows(const Population *population, Metrics metrics, int n, int fresh_rows) {
+int most_fresh_rows(const Population *population, FreshRows fresh) {
   if (population_makes_points(population)) {
     return 0;
   }
-  if (fresh_rows > 0 || population->mass == NULL || !any_calls_r(metrics)) {
-    return fresh_rows;
-  }
-  return n > FEWEST_LABELLED_ROWS ? n : FEWEST_LABELLED_ROWS;
+  const int most = fresh.rows > fresh.labelled ? fresh.rows : fresh.labelled;
+  return most > fresh.fold ? most : fresh.fold;
 }
 
-TruthSpace truth_space_create(Arena *arena, const Sampler *sampler, Metrics metrics, int fresh_rows,
-                              Monitor *monitor) {
+static int most_truth_rows(const Sampler *sampler, FreshRows fresh) {
+  if (population_makes_points(sampler->population)) {
+    return largest_test_set(&sampler->draw);
+  }
+  const bool all_drawn = fresh.rows > 0 && fresh.labelled > 0 && fresh.fold > 0;
+  const int whole = all_drawn ? 0 : sampler_truth_rows(sampler, 0, (Rng){0}).rows.count;
+  const int drawn = most_fresh_rows(sampler->population, fresh);
+  return whole > drawn ? whole : drawn;
+}
+
+TruthSpace truth_space_create(Arena *arena, const Sampler *sampler, Metrics metrics,
+                              FreshRows fresh, Monitor *monitor) {
   const Dataset *data = sampler->population->data;
-  const int labelled = truth_max_fresh_rows(sampler->population, metrics, sampler->n, fresh_rows);
-  const bool made = population_makes_points(sampler->population);
-  const int weighed =
-      made ? largest_test_set(&sampler->draw) : sampler_truth_rows(sampler, 0, (Rng){0}).rows.count;
-  const int truth_rows = !made && (fresh_rows > 0 || labelled > weighed) ? labelled : weighed;
+  const int truth_rows = most_truth_rows(sampler, fresh);
   const int capacity = sums_in_batches(sampler->population, metrics) ? 0 : truth_rows;
   return (TruthSpace){
       .sampler = sampler,
       .metrics = metrics,
-      .fresh_rows = fresh_rows,
-      .labelled_rows = labelled,
+      .fresh = fresh,
       .predictions = prediction_buffer_create(arena, data, capacity),
       .mass = ARENA_NEW(arena, double, (size_t)capacity *(size_t)dataset_outputs(data)),
       .space = metric_space_create(arena, data, capacity, monitor),
@@ -65,9 +59,11 @@ TruthSpace truth_space_create(Arena *arena, const Sampler *sampler, Metrics metr
   };
 }
 
-static TruthRows find_truth_rows(TruthSpace *truths, int fresh_rows, Rng rng) {
+static TruthRows find_truth_rows(TruthSpace *truths, bool in_r, Rng rng) {
   if (!population_makes_points(truths->sampler->population)) {
-    return sampler_truth_rows(truths->sampler, fresh_rows, rng);
+    const int count =
+        in_r ? truths->fresh.labelled : fresh_rows_of(truths->fresh, truths->test_set);
+    return sampler_truth_rows(truths->sampler, count, rng);
   }
   const TruthRows truth_rows = truths->sampler->draw.test[truths->test_set];
   truths->lacked_rows |= truth_rows.rows.count == 0;
@@ -226,7 +222,7 @@ static void measure_kind(TruthSpace *truths, Model *model, bool linear, bool in_
       continue;
     }
     if (rows.data == NULL) {
-      truth_rows = find_truth_rows(truths, in_r ? truths->labelled_rows : truths->fresh_rows, rng);
+      truth_rows = find_truth_rows(truths, in_r, rng);
       rows = model_predict(model, truth_rows.rows, metrics.reads, truths->predictions);
       if (!in_r && truth_rows.mass != NULL) {
         rows.mass = gather_masses(truths, truth_rows);
@@ -240,7 +236,7 @@ static void measure_kind(TruthSpace *truths, Model *model, bool linear, bool in_
 
 void true_performance(TruthSpace *truths, Model *model, Rng rng, Truth *truth) {
   if (sums_in_batches(truths->sampler->population, truths->metrics)) {
-    *truth = true_error(model, sampler_truth_rows(truths->sampler, truths->fresh_rows, rng));
+    *truth = true_error(model, find_truth_rows(truths, false, rng));
     return;
   }
   const bool linear = truths->rule != NULL && rule_space_read(truths->rule, model);

@@ -65,7 +65,7 @@ test_that("fresh rows leave no noise in the moments of the true error", {
   shares <- c(0.6, 0.4)
   large <- pop_table(outer(array(1, c(70, 70)), shares))
   small <- pop_table(as.array(shares))
-  expect_gt(fresh_rows(large, 9), 0)
+  expect_gt(fresh_rows(list(population = large, n = 9))[[1]], 0)
   exact <- cv_moments(small, learner_majority(), 9, 3, method = "exact")
   result <- cv_moments(large, learner_majority(), 9, 3,
     method = "simulate", reps = 3000, seed = 1

@@ -59,7 +59,7 @@ test_that("callbacks into R are safe under gctorture()", {
     job = list(
       population = engine_population(pop_table(diag(2))),
       learner = list(kind = "custom", callbacks = callbacks),
-      n = 2, fresh_rows = 0, seed = 1, stream = 1,
+      n = 2, fresh_rows = integer(3), seed = 1, stream = 1,
       design = list(
         kind = "holdout", test_rows = 1L, fixed_sample = FALSE,
         with_estimate = TRUE, with_truth = TRUE

@@ -51,7 +51,7 @@ test_that("on real rows, moments agree with a listing of every split", {
 test_that("theory holds on many real rows, judged by a part of them", {
   rows <- sample_rows(pop_benchmark(3, 2, "medium"), 21000, seed = 1)
   population <- pop_data(class ~ ., rows)
-  expect_gt(fresh_rows(population, 30), 0)
+  expect_gt(fresh_rows(list(population = population, n = 30))[[1]], 0)
   result <- holdout_moments(
     population, learner_histogram(), 30, 0.5,
     reps = 3000, seed = 1

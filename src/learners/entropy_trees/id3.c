@@ -44,7 +44,8 @@ static void prepare(Learner *learner, Arena *arena) {
     const Attribute *attribute = &data->attribute[j];
     const bool divided = learner_setting(learner, "criterion") == NORMALIZED &&
                          !attribute_is_numeric(attribute) && attribute->levels > 2;
-    divisor[j] = information_log(divided ? attribute->levels : 2, information_nat(learner->max_rows));
+    divisor[j] =
+        information_log(divided ? attribute->levels : 2, information_nat(learner->max_rows));
     least = divisor[j] < least ? divisor[j] : least;
   }
   Tables *tables = ARENA_NEW(arena, Tables, 1);
