@@ -60,8 +60,8 @@ unpack_predictions <- function(detail, x, call) {
   }))
 }
 
-# Fold labels may be numbers for one estimator and text for another, and one
-# learner may read as numbers the response that another reads as classes.
+# Fold labels may be numbers for one estimator and text for another, and
+# results that were bound may have read the response in different ways.
 bind_held_out <- function(frames) {
   frames <- Filter(Negate(is.null), frames)
   for (name in c("fold", "truth", "prediction")) {

@@ -35,8 +35,7 @@ learner_kinds <- function() {
 #'   functions of a value, the argument's name and a call. Each returns the
 #'   checked value.
 #' @param predicts Any of "classes", "probabilities" and "numbers", or a
-#'   function of the settings that returns them. The first says how a numeric
-#'   response with few values is read when no metric is given.
+#'   function of the settings that returns them.
 #' @param finite_only Flag: whether infinite and huge predictors are refused.
 #' @param fits_intercept Flag: whether a formula without one is refused.
 #' @param always_shown Names of settings that the label shows even at their

@@ -29,11 +29,11 @@
 #'
 #' @section The true performance:
 #' A model's true performance is its performance on new rows of the population.
-#' Each model is tested on about 1,000 new rows of its own, or `n` if that is
-#' more, and as few as 200 if there are thousands of predictors. With `group`,
-#' they come from at least 100 new groups, and every row counts equally. The
-#' noise that they add is taken out of variances, `rmse` and correlations, but
-#' remains in [replicates()].
+#' Each model is tested on as many new rows as for any large population (see
+#' [populations]), but as few as 200 if there are thousands of predictors. With
+#' `group`, they come from at least 100 new groups, and every row counts
+#' equally. The noise that they add is taken out of variances, `rmse` and
+#' correlations, but remains in [replicates()].
 #'
 #' The function runs on one thread. A `future::plan()` spreads the work over
 #' several processes.

@@ -18,10 +18,10 @@
 #' probabilities round to 0 or 1.
 #'
 #' For any other learner, and for [metric_custom()], each sample's model is
-#' tested on new rows of its own: 1,000 of them, or `n` if that is more, and as
-#' few as 200 if there are thousands of predictors. The noise that they add is
-#' taken out of variances, `rmse` and correlations, but remains in
-#' [replicates()].
+#' tested on new rows of its own: as many as for any large population (see
+#' [populations]), but as few as 200 if there are thousands of predictors. The
+#' noise that they add is taken out of variances, `rmse` and correlations, but
+#' remains in [replicates()].
 #'
 #' @param means Numeric matrix with a row for each class and a column for each
 #'   predictor. Row names, if any, name the classes, which are otherwise `"1"`,

@@ -43,11 +43,15 @@
 #' `cvmoments_warning_certain_classes`.
 #'
 #' @section Large populations:
-#' A model's true error is a mean over all the cells or rows of the population.
-#' If there are thousands of them, and more than the sample has, it may instead
-#' be estimated from a random draw of at least 1,000 rows for each model. The
-#' noise that this adds is taken out of variances, mean squared errors and
-#' correlations, but remains in [replicates()].
+#' A model's true error is a mean over all the cells or rows of the population,
+#' unless there are more of them than it needs. It is then estimated from a
+#' random draw of as many rows as the sample has, and at least 1,000, or 5,000
+#' for a set of real rows. The noise that this adds is taken out of variances,
+#' mean squared errors and correlations, but remains in [replicates()].
+#'
+#' [estimator_moments()] draws 4 times the sample's rows, and [cv_coverage()] 50
+#' times. Where [cv_moments()] finds the true error as well as `cov_fold_ge`,
+#' each fold's model gets at least 500 rows.
 #'
 #' @param p Numeric array, [table()] or [xtabs()] of counts or probabilities,
 #'   with the class as its last dimension and at most 10^7 cells for each class.
