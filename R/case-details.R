@@ -1,45 +1,51 @@
-# A result's keys are short labels, which are part of the interface. Print-outs,
-# plots and advice use fuller titles, which the detail "cases" keeps: the name
-# of each population's data, and of each metric, even where no column has it.
+# A result's keys are short labels, which a user may choose. What they stand for
+# is kept in two details: "metrics" has each metric's kind and title, and
+# "cases" the name of each population's data.
 
-# `studies`, if given, supply the keys of each case's rows.
-case_details <- function(cases, studies = list(NULL)) {
+case_details <- function(cases) {
   events <- lapply(cases, function(case) event_detail(case, case_keys(case)))
   list(
-    cases = bind_frames(Map(describe_case, cases, studies)),
+    metrics = metric_detail(cases),
+    cases = bind_frames(lapply(cases, describe_case)),
     event = bind_frames(events)
   )
 }
 
-describe_case <- function(case, study) {
-  labels <- metric_labels(case)
-  keys <- study$keys %||% metric_keys(case)
-  metrics <- case$metrics[match(keys[["metric"]] %||% labels, labels)]
-  field <- function(name) vapply(metrics, `[[`, character(1), name)
-  cbind(
-    keys,
-    metric_title = field("title"), metric_kind = field("kind"),
-    population_title = case$population$title %||% NA_character_
+metric_detail <- function(cases) {
+  metrics <- unlist(lapply(cases, `[[`, "metrics"), recursive = FALSE)
+  fields <- c(metric = "label", kind = "kind", title = "title")
+  vctrs::vec_unique(list2DF(lapply(fields, metric_facts, metrics = metrics)))
+}
+
+describe_case <- function(case) {
+  keys <- list(
+    population = case$population$label, learner = case$learner$label,
+    n = case$n, population_title = case$population$title %||% NA_character_
+  )
+  keyed_frame(keys, list(metric = metric_labels(case)))
+}
+
+# The `kind` and `title` of each row's metric. They are NA where that is not
+# known, as when bound results use one label for different metrics.
+row_metrics <- function(x, rows = x) {
+  known <- vctrs::vec_unique(
+    attr(x, "details")$metrics %||% list2DF(list(metric = character()))
+  )
+  known <- take_rows(known, !vctrs::vec_duplicate_detect(known$metric))
+  found <- match(rows$metric, known$metric)
+  list(
+    kind = as.character(known$kind)[found],
+    title = as.character(known$title)[found]
   )
 }
 
-# One column of the detail for each of `rows`, and NA where it is not known.
-case_fact <- function(x, name, rows = x) {
-  detail <- attr(x, "details")$cases
-  if (is.null(detail[[name]])) {
-    return(rep(NA, nrow(rows)))
-  }
-  keys <- intersect(result_keys(x), case_key_names)
-  detail[[name]][match_rows(rows, detail, keys)]
+measures_errors <- function(x, rows = x) {
+  row_metrics(x, rows)$kind %in% "error"
 }
 
 metric_titles <- function(x, rows = x) {
-  titles <- case_fact(x, "metric_title", rows)
-  labels <- as.character(rows[["metric"]] %||% rep(NA, nrow(rows)))
-  labels[is.na(labels)] <- "error"
-  built_in <- unlist(lapply(Filter(is.list, metric_kinds), `[[`, "title"))
-  usual <- ifelse(labels %in% names(built_in), built_in[labels], labels)
-  unname(ifelse(is.na(titles), usual, titles))
+  titles <- row_metrics(x, rows)$title
+  ifelse(is.na(titles), as.character(rows$metric), titles)
 }
 
 # A title replaces its label where it is unambiguous. Populations that share a
@@ -47,7 +53,7 @@ metric_titles <- function(x, rows = x) {
 population_titles <- function(x, rows = x) {
   pairs <- unique(data.frame(
     label = as.character(x$population),
-    title = as.character(case_fact(x, "population_title"))
+    title = as.character(row_detail(x, "cases")$population_title %||% NA)
   ))
   pairs$title[vctrs::vec_duplicate_detect(pairs$label)] <- NA
   shared <- vctrs::vec_duplicate_detect(pairs$title) |
@@ -55,11 +61,6 @@ population_titles <- function(x, rows = x) {
   words <- ifelse(shared, paste0(pairs$title, ": ", pairs$label), pairs$title)
   words <- ifelse(is.na(pairs$title), pairs$label, words)
   words[match(as.character(rows$population), pairs$label)]
-}
-
-# A result has a column of metrics only if the user named some.
-with_metric_key <- function(frame, case) {
-  frame[isTRUE(case$names_metric) | names(frame) != "metric"]
 }
 
 # Makes a result from cases' parts, each a `table` and its details.

@@ -117,9 +117,9 @@ recommend_fairly <- function(moments, estimators) {
   poor <- vapply(estimators, function(x) {
     isFALSE(x$settings[["by_group"]]) ||
       (x$kind == "holdout" && x$settings$repeats == 1)
-  }, NA)
+  }, NA)[moments$estimator]
   usable <- is.finite(moments$rmse + moments$se_rmse) &
-    (!poor[moments$estimator] | all(poor | names(poor) == "apparent"))
+    (!poor | all(poor | moments$apparent))
   if (!any(usable)) {
     return(moments[0, ])
   }
@@ -135,7 +135,7 @@ estimator_code <- function(estimator) {
   if (is.null(name)) {
     return(estimator$label)
   }
-  defaults <- lapply(formals(package_function(name)), eval)
+  defaults <- lapply(formals(name), eval)
   settings <- estimator$settings[names(defaults)]
   is_default <- function(x, default) isTRUE(all.equal(x, default))
   shown <- seq_along(settings) == 1 |

@@ -49,8 +49,8 @@
 #' @param reference The learner to compare with. To label it, give a named list
 #'   of one, as in `list(old = learner_cart())`.
 #' @return A data frame of class `cv_compare` (see [results]), with `learner`,
-#'   `reference`, `interval`, `difference`, `lower`, `upper`, `se_difference`
-#'   and `level`, and `metric` if one was given.
+#'   `reference`, `interval`, `difference`, `lower`, `upper`, `se_difference`,
+#'   `level` and `metric`.
 #' @examples
 #' cv_compare(Species ~ ., iris, learner_knn(), learner_id3(), seed = 1)
 #'
@@ -71,7 +71,8 @@ cv_compare <- function(formula, data, learner, reference, interval = "auto",
   run_intervals("cv_compare", cases, data_sample(encoded, data), current_env())
 }
 
-cv_compare_verb <- function() {
+#' @export
+verb_record.cv_compare <- function(x) {
   new_verb(
     "Differences in performance: learner minus reference",
     keys = c("learner", "reference", "interval"),

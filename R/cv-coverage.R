@@ -27,8 +27,7 @@
 #' @return A data frame of class `cv_coverage` (see [results]), with the keys
 #'   `population`, `learner`, `n` and `interval`; `coverage` of the fitted
 #'   model's true performance, `coverage_mean` of its mean over samples, and the
-#'   mean `width`; their standard errors; `level` and `reps`; and `metric` if
-#'   one was given.
+#'   mean `width`; their standard errors; `level` and `reps`; and `metric`.
 #' @examples
 #' coverage <- cv_coverage(
 #'   pop_table(Titanic), learner_naive_bayes(),
@@ -44,7 +43,6 @@ cv_coverage <- function(population, learner, n, interval = NULL, level = 0.95,
                         seed = NULL, threads = NULL) {
   check_no_dots(...)
   cases <- study_cases(population, learner, n, fewest = 2, metric = metric)
-  cases <- mark_named_metrics(cases, metric)
   units <- lapply(cases, function(case) sample_units(case_sample(case), TRUE))
   fewest <- units[[which.min(vapply(units, `[[`, numeric(1), "count"))]]
   settings <- rlang::env_get_list(nms = interval_setting_names())
@@ -62,7 +60,8 @@ cv_coverage <- function(population, learner, n, interval = NULL, level = 0.95,
   })
 }
 
-cv_coverage_verb <- function() {
+#' @export
+verb_record.cv_coverage <- function(x) {
   new_verb(
     "Coverage of intervals for the true performance",
     keys = c("population", "learner", "n", "interval"),
@@ -72,10 +71,7 @@ cv_coverage_verb <- function() {
 }
 
 coverage_notes <- function(x) {
-  centres <- result_detail(x, "centres")
-  if (!is.null(centres)) {
-    centres <- take_rows(centres, match_rows(x, centres, result_keys(x)))
-  }
+  centres <- row_detail(x, "centres")
   lacking <- max(0, centres$no_interval, na.rm = TRUE)
   c(
     event_note(x),
@@ -87,18 +83,6 @@ coverage_notes <- function(x) {
       )
     }
   )
-}
-
-coverage_statistic <- function() {
-  new_statistic("Covers the truth", "positive", 0, step = function(...) 1)
-}
-
-coverage_mean_statistic <- function() {
-  new_statistic("Covers its mean", "positive", 0, step = function(...) 1)
-}
-
-width_statistic <- function() {
-  new_statistic("Width", "positive")
 }
 
 case_coverage <- function(case, methods, reps, run) {
@@ -126,7 +110,6 @@ case_coverage <- function(case, methods, reps, run) {
 # not use. The error rate is run separately, because it has closed forms.
 mean_truths <- function(case, reps, run) {
   case$stream <- .Machine$integer.max - case$stream
-  case$names_metric <- TRUE
   run$checkpoint <- ignore
   labels <- metric_labels(case)
   request <- curve_request("auto", reps)
@@ -157,8 +140,8 @@ coverage_part <- function(sums, case, methods, means) {
     case,
     interval = settings$kind[ordered], metric = metric_labels(case)[metrics]
   )
-  table <- moment_table(keys, rows, cv_coverage_verb()$statistics)
-  tables <- list(
+  table <- moment_table(keys, rows, record_of_verb("cv_coverage")$statistics)
+  list(
     table = cbind(
       table[names(table) != "reps"],
       level = methods[[1]]$level, reps = table$reps
@@ -166,7 +149,6 @@ coverage_part <- function(sums, case, methods, means) {
     centres = cbind(keys, bind_frames(lapply(ordered, centre_accuracy, sums))),
     scale = metric_scales(case, keys)
   )
-  lapply(tables, with_metric_key, case)
 }
 
 coverage_row <- function(setting, sums, mean_error, n, scale) {

@@ -24,7 +24,8 @@
 #'   `folds` and `error`. If groups differ in size, each fold is weighted by its
 #'   rows, and the column `error_by_row` holds that mean too. `tidy(x, "folds")`
 #'   gives each fold's error, and `tidy(x, "predictions")` each row's held-out
-#'   prediction.
+#'   prediction. The last columns are the keys `repeats`, `stratify` and
+#'   `metric`.
 #' @examples
 #' errors <- cv_error(Species ~ ., iris, learner_knn(), repeats = 3, seed = 1)
 #' errors
@@ -57,15 +58,13 @@ cv_error <- function(formula, data, learner, folds = 10, ..., repeats = 1,
   view <- function(case, found, run) {
     is_first <- case$learner$label == cases[[1]]$learner$label
     if (is_first || found[[1]]$plan$rounds == plan$rounds) {
-      error_part(case, found[[1]], sample)
+      error_part(case, found[[1]], sample, stratify)
     }
   }
   finish <- function(parts) {
     bound <- bind_parts(lapply(parts, `[[<-`, "predictions", NULL))
     bound$predictions <- bind_held_out(lapply(parts, `[[`, "predictions"))
-    bound$arguments <- data.frame(
-      repeats = max(bound$folds$repetition), stratify
-    )
+    bound$metrics <- metric_detail(cases)
     new_result("cv_error", bound$table, bound[names(bound) != "table"])
   }
   reads <- function(case) case$metrics[[1]]$reads
@@ -74,17 +73,18 @@ cv_error <- function(formula, data, learner, folds = 10, ..., repeats = 1,
   )
 }
 
-#' @evalNamespace vctrs_methods("cv_error")
-cv_error_verb <- function() {
+#' @export
+verb_record.cv_error <- function(x) {
   new_verb(
     "Cross-validation error",
     keys = c("learner", "folds"), statistics = c("error", "error_by_row"),
     heading = character(),
-    arguments = list(repeats = 1L, stratify = FALSE),
+    last_keys = c("repeats", "stratify", "metric"),
+    quiet_keys = c("repeats", "stratify", "metric"),
     kept = c("folds", "predictions"),
     notes = function(x) {
       c(
-        if (!is.null(result_detail(x, "squared"))) {
+        if ("squared_error" %in% row_metrics(x)$kind) {
           "Where the response is read as numbers, the error is the mean squared
            error."
         },
@@ -142,9 +142,11 @@ own_folds_plan <- function(folds, sample, call) {
   plan
 }
 
-error_part <- function(case, found, sample) {
+error_part <- function(case, found, sample, stratify) {
   keys <- list(
-    learner = case$learner$label, folds = max(found$plan$round_sizes)
+    learner = case$learner$label, folds = max(found$plan$round_sizes),
+    repeats = as.integer(found$plan$rounds), stratify = stratify,
+    metric = metric_labels(case)
   )
   table <- keyed_frame(keys, list(error = found$fields[["estimate", 1]]))
   if (has_unequal_groups(sample)) {
@@ -157,7 +159,6 @@ error_part <- function(case, found, sample) {
     table = table,
     folds = keyed_frame(keys, splits),
     predictions = keyed_frame(keys, predictions),
-    scale = keyed_frame(keys, case$metrics[[1]]$scale),
-    squared = if (is.null(case$population$classes)) list2DF(keys)
+    scale = keyed_frame(keys, case$metrics[[1]]$scale)
   )
 }

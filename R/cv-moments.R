@@ -109,8 +109,8 @@
 #' @inheritParams sample_rows
 #' @return A data frame of class `cv_moments` (see [results]), with the keys
 #'   `population`, `learner`, `n` and `folds`, the statistics, their standard
-#'   errors, and `reps`, the number of replicates simulated. If `metric` is
-#'   given, a last column names it.
+#'   errors, and `reps`, the number of replicates simulated. The last columns are
+#'   the keys `repeats`, `stratify` and `metric`.
 #' @references Dhurandhar, A. and Dobra, A. *Insights into cross-validation.*
 #' @seealso [recommend()] to choose the folds.
 #' @examples
@@ -133,27 +133,23 @@ cv_moments <- function(population, learner, n, folds = NULL, ..., metric = NULL,
                        method = "auto", reps = NULL, precision = 0.02,
                        keep = FALSE, seed = NULL, threads = NULL) {
   check_no_dots(...)
-  cases <- study_cases(population, learner, n, fewest = 2, metric = metric)
-  refuse_groups(cases)
-  cases <- row_loss_cases(cases, metric)
+  cases <- row_loss_cases(population, learner, n, metric)
   folds <- check_fold_counts(folds, min(n))
   repeats <- check_whole(repeats, 1, 1e6)
   stratify <- check_flag(stratify)
   request <- moment_request(
     cv_statistics, statistics, method, reps, precision, keep
   )
-  check_exact_metrics(cases, request)
   studies <- lapply(cases, cv_study, folds, repeats, stratify, request)
   study_moments(cases, studies, request, seed, threads, function(found) {
     warn_large_samples(found$details$finite)
-    found$details$arguments <- data.frame(repeats, stratify)
-    details <- c(found$details, case_details(cases, studies))
+    details <- c(found$details, case_details(cases))
     new_result("cv_moments", found$table, details)
   })
 }
 
-#' @evalNamespace vctrs_methods("cv_moments")
-cv_moments_verb <- function() {
+#' @export
+verb_record.cv_moments <- function(x) {
   new_verb(
     "Cross-validation error (ce) and true error (ge)",
     keys = c("population", "learner", "n", "folds"),
@@ -161,7 +157,8 @@ cv_moments_verb <- function() {
       "mse", "bias", "mean_ce", "mean_ge", "var_ce", "cor_ce_ge", "var_he",
       "cov_he", "second_moment", "cov_fold_ge", "var_ge", "cov_ce_ge"
     ),
-    arguments = list(repeats = 1L, stratify = FALSE),
+    last_keys = c("repeats", "stratify", "metric"),
+    quiet_keys = c("repeats", "stratify"),
     setting = "folds", notes = cv_notes,
     choose = fewest_fits_rule(fold_choices), choose_by = "mse"
   )
@@ -229,7 +226,7 @@ cv_study <- function(case, folds, repeats, stratify, request) {
     )
   }
   list(
-    keys = metric_keys(case, folds = folds),
+    keys = metric_keys(case, folds = folds, fold_settings),
     exact_spec = if (measures_error_rate(case)) {
       c(list(verb = "cv", n = n, folds = folds), fold_settings)
     },

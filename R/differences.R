@@ -35,14 +35,15 @@
 differences <- function(x, reference) {
   call <- current_env()
   check_given(x, "x", call)
-  layout <- check_result(x, verbs_with("setting"))
+  x <- check_result(x, verbs_with("setting"))
+  layout <- result_layout(x)
   check_given(reference, "reference", call)
   is_reference <- reference_rows(x, layout$setting, reference, call)
   statistics <- intersect(names(x), layout$statistics)
   long <- tidy(x)
-  shared <- c(layout$heading, intersect(names(layout$arguments), names(x)))
+  shared <- union(layout$heading, layout$last_keys)
   unpaired <- FALSE
-  for (rows in row_groups(plain_frame(x)[unique(shared)])) {
+  for (rows in row_groups(plain_frame(x)[shared])) {
     group <- x[rows, ]
     base <- the_reference(is_reference[rows], layout$setting, call)
     for (i in seq_along(statistics)) {

@@ -71,7 +71,7 @@ estimator_choices <- function(table) {
 # The apparent value cannot show overfitting, so its success in one population
 # would be no guide to real data. It is chosen only for want of anything else.
 eligible_estimators <- function(table, call = caller_env(4)) {
-  needed <- c("rmse", "se_rmse", "undefined", "fits")
+  needed <- c("rmse", "se_rmse", "undefined", "fits", "apparent")
   known <- if (all(needed %in% names(table))) {
     is.finite(table$rmse + table$se_rmse)
   }
@@ -83,29 +83,8 @@ eligible_estimators <- function(table, call = caller_env(4)) {
     )
   }
   reliable <- known & table$undefined <= most_undefined
-  tested <- !estimator_fact(table, "apparent", table$estimator == "apparent")
+  tested <- table$apparent %in% FALSE
   which(Find(any, list(reliable & tested, known & tested, known)))
-}
-
-# What advice must know of each estimator, whatever label the user gave it.
-estimator_detail <- function(study) {
-  kinds <- vapply(study$plans, `[[`, character(1), "kind")
-  rounds <- vapply(study$plans, function(plan) plan[["rounds"]] %||% 1, 1)
-  cbind(
-    study$keys,
-    apparent = kinds == "apparent",
-    repeated = kinds %in% c("held_out", "pooled") & rounds > 1
-  )
-}
-
-# One column of that detail for each row of `x`, or `by_label` where it is lost.
-estimator_fact <- function(x, name, by_label) {
-  detail <- result_detail(x, "estimators")
-  if (is.null(detail)) {
-    return(by_label)
-  }
-  stated <- detail[[name]][match_rows(x, detail, result_keys(x))]
-  ifelse(is.na(stated), by_label, stated)
 }
 
 describe_fits <- function(fits) {
@@ -115,9 +94,10 @@ describe_fits <- function(fits) {
 }
 
 repeats_advice <- function(rows, row) {
-  split_once <- grepl("(-fold|holdout)( by row)?$", rows$estimator[[row]])
-  repeated <- estimator_fact(rows, "repeated", grepl(" x ", rows$estimator))
-  if (split_once && !any(repeated)) {
+  repeats <- rows[["repeats"]]
+  # Leave-one-out has no luck to take out.
+  split_once <- isTRUE(repeats[row] == 1) && rows$fits[[row]] < rows$n[[row]]
+  if (split_once && !any(repeats > 1, na.rm = TRUE)) {
     "No repeated splits were tried. Repeats, as in est_cv(10, repeats = 10),
      take out the luck of one split and may miss by less."
   }

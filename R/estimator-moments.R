@@ -53,7 +53,9 @@
 #'   [replicates()].
 #' @return A data frame of class `estimator_moments` (see [results]), with the
 #'   keys `population`, `learner`, `n`, `metric` and `estimator`, the columns
-#'   above, and `reps`, the number of samples.
+#'   above, `reps`, the number of samples, and the key `sampling`. For
+#'   [recommend()], `apparent` says whether an estimator tests on its training
+#'   rows, and `repeats` how often it repeats its folds or holdout.
 #' @seealso [recommend()] to choose an estimator, and [differences()] to compare
 #'   two.
 #' @examples
@@ -74,7 +76,7 @@ estimator_moments <- function(population, learner, n, estimator = NULL, ...,
   cases <- study_cases(population, learner, n, fewest = 2, metric = metric)
   cases <- with_sampling(cases, sampling, call)
   estimators <- if (!is.null(estimator)) check_estimators(estimator, call)
-  studies <- lapply(cases, estimator_study, estimators, call)
+  studies <- lapply(cases, estimator_study, estimators, call, sampling)
   warn_pooled_singles(
     unlist(lapply(studies, `[[`, "plans"), recursive = FALSE),
     cases[[1]]$metrics
@@ -83,13 +85,12 @@ estimator_moments <- function(population, learner, n, estimator = NULL, ...,
   request <- estimator_request(cases, reps, precision, keep, call)
   study_moments(cases, studies, request, seed, threads, function(found) {
     warn_large_samples(found$details$finite)
-    found$details$arguments <- data.frame(sampling)
     estimator_result(found, cases, studies)
   })
 }
 
-#' @evalNamespace vctrs_methods("estimator_moments")
-estimator_moments_verb <- function() {
+#' @export
+verb_record.estimator_moments <- function(x) {
   new_verb(
     "How far each estimator misses the true performance",
     keys = c("population", "learner", "n", "metric", "estimator"),
@@ -97,7 +98,8 @@ estimator_moments_verb <- function() {
       "rmse", "bias", "mean_estimate", "mean_truth", "sd_estimate", "sd_truth",
       "cor"
     ),
-    optional_keys = "sampling", arguments = list(sampling = "fresh"),
+    last_keys = "sampling", quiet_keys = "sampling",
+    heading = c("population", "learner", "n", "metric", "sampling"),
     setting = "estimator", notes = estimator_notes,
     choose = fewest_fits_rule(estimator_choices)
   )
@@ -107,35 +109,6 @@ estimator_statistics <- c(
   "mean_estimate", "sd_estimate", "mean_truth", "sd_truth", "bias", "rmse",
   "cor"
 )
-
-mean_estimate_statistic <- function() new_statistic("Mean estimate")
-
-sd_estimate_statistic <- function() {
-  new_statistic("Spread of the estimate", "positive")
-}
-
-mean_truth_statistic <- function() {
-  new_statistic("Mean true performance", step = function(truth, ...) truth)
-}
-
-sd_truth_statistic <- function() {
-  new_statistic(
-    "Spread of the true performance", "positive",
-    step = function(truth, ...) truth
-  )
-}
-
-cor_statistic <- function() {
-  new_statistic("Correlation of estimate and truth", "signed", 0)
-}
-
-undefined_statistic <- function() {
-  new_statistic("Share of samples with no estimate", "positive", 0)
-}
-
-undefined_splits_statistic <- function() {
-  new_statistic("Share of splits with no value", "positive", 0)
-}
 
 # The simulation judges precision by the mse, whose relative error is twice that
 # of its root.
@@ -159,7 +132,7 @@ with_reps_for_code <- function(request, cases) {
 # The study of one case; see R/moments.R. It also has the `plans`, and says
 # which of its settings are `shown`: a usual candidate need not suit every
 # metric.
-estimator_study <- function(case, estimators, call) {
+estimator_study <- function(case, estimators, call, sampling = "fresh") {
   sample <- case_sample(case)
   usual <- if (is.null(estimators)) usual_candidates(case, sample)
   plans <- plan_estimators(estimators %||% usual$estimators, sample, call)
@@ -169,7 +142,8 @@ estimator_study <- function(case, estimators, call) {
   keys <- case_keys(
     case,
     metric = rep(metric_labels(case), each = length(plans)),
-    estimator = vapply(plans, `[[`, character(1), "label")
+    estimator = vapply(plans, `[[`, character(1), "label"),
+    sampling = sampling
   )
   shown <- usual$suits %||% rep(TRUE, nrow(keys))
   scale <- as.list(metric_scales(case, keys)[names(error_scale)])
@@ -231,24 +205,33 @@ estimator_formulas <- function(all_moments, unit, shown) {
 estimator_result <- function(found, cases, studies) {
   table <- found$table
   finished <- seq_len(nrow(table))
-  keys <- table[estimator_moments_verb()$keys]
-  table$fits <- unlist(lapply(studies, function(study) {
-    rep_len(vapply(study$plans, `[[`, numeric(1), "fits"), nrow(study$keys))
-  }))[finished]
+  keys <- table[names(studies[[1]]$keys)]
+  facts <- take_rows(bind_frames(lapply(studies, plan_facts)), finished)
+  table[names(facts)] <- facts
   details <- c(
-    found$details, case_details(cases, studies),
+    found$details, case_details(cases),
     list(
       undefined = undefined_detail(keys, table$undefined_splits),
-      estimators = bind_frames(lapply(studies, estimator_detail)),
       cautions = bind_frames(Map(floor_caution_detail, cases, studies))
     )
   )
   columns <- c(
     names(keys), estimator_statistics, paste0("se_", estimator_statistics),
-    "undefined", "fits", "reps"
+    "undefined", "fits", "reps", "apparent", "repeats"
   )
   shown <- unlist(lapply(studies, `[[`, "shown"))[finished]
   new_result("estimator_moments", take_rows(table[columns], shown), details)
+}
+
+# What advice must know of each row's estimator, whatever its label.
+plan_facts <- function(study) {
+  facts <- bind_frames(lapply(study$plans, function(plan) {
+    list2DF(list(
+      fits = as.double(plan$fits), apparent = plan$kind == "apparent",
+      repeats = if (is.null(plan$pool)) NA_integer_ else as.integer(plan$rounds)
+    ))
+  }))
+  take_rows(facts, rep_len(seq_len(nrow(facts)), nrow(study$keys)))
 }
 
 estimator_notes <- function(x) {
@@ -257,7 +240,7 @@ estimator_notes <- function(x) {
     rmse_note(x),
     if ("fits" %in% names(x)) "fits counts the models fitted to one sample.",
     event_note(x),
-    if ("stratified" %in% row_arguments(x)$sampling) {
+    if ("stratified" %in% x$sampling) {
       "Every sample had the population's class shares."
     },
     undefined_notes(x),

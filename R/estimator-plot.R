@@ -1,9 +1,9 @@
 #' @rdname result_plots
 #' @export
 autoplot.cv_estimate <- function(object, ...) {
-  check_no_dots(...)
+  object <- check_plotted(object, ...)
   plot_data(object, "estimate")
-  data <- label_settings(plain_frame(object))
+  data <- label_settings(plain_frame(object), object)
   data$metric <- in_order(metric_titles(object))
   data$estimator <- in_order(data$estimator)
   noise <- 2 * (data[["se_resampling"]] %||% 0)
@@ -29,7 +29,7 @@ autoplot.cv_estimate <- function(object, ...) {
 #' @rdname result_plots
 #' @export
 autoplot.estimator_moments <- function(object, ...) {
-  check_no_dots(...)
+  object <- check_plotted(object, ...)
   data <- plot_data(object, "rmse")
   data$bias <- object[["bias"]] %||% NA_real_
   data <- data[!is.na(data$estimate), ]

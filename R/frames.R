@@ -21,3 +21,28 @@ bind_parts <- function(parts) {
     bind_frames(lapply(parts, `[[`, name))
   })
 }
+
+constant_columns <- function(frame) {
+  names(Filter(function(column) vctrs::vec_unique_count(column) == 1, frame))
+}
+
+plain_frame <- function(x) {
+  new_frame(unclass(x), nrow(x))
+}
+
+take_rows <- function(frame, rows) {
+  plain_frame(frame[rows, , drop = FALSE])
+}
+
+# Columns that some frames lack are filled with NA, and the widest frame gives
+# the order. No frames give NULL.
+bind_frames <- function(frames) {
+  frames <- lapply(unname(Filter(Negate(is.null), frames)), plain_frame)
+  columns <- unique(unlist(lapply(frames[order(-lengths(frames))], names)))
+  if (length(frames) > 0) vctrs::vec_rbind(!!!frames)[columns]
+}
+
+# The row numbers of each distinct row, in order of first appearance.
+row_groups <- function(frame) {
+  vctrs::vec_group_loc(plain_frame(frame))$loc
+}

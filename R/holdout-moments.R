@@ -44,8 +44,8 @@
 #'   that sample, and another sample can give very different ones.
 #' @return A data frame of class `holdout_moments` (see [results]), with the
 #'   keys `population`, `learner`, `n`, `test_fraction` and `n_test`, the
-#'   statistics, their standard errors, and `reps`. If `metric` is given, a
-#'   last column names it.
+#'   statistics, their standard errors, and `reps`. The last columns are the
+#'   keys `sampling` and `metric`.
 #' @references Last, M. *The uncertainty principle of cross-validation.*
 #' @seealso [recommend()] to choose the split, and [exact_methods].
 #' @examples
@@ -62,43 +62,38 @@ holdout_moments <- function(population, learner, n, test_fraction = 1:9 / 10,
                             precision = 0.02, keep = FALSE, seed = NULL,
                             threads = NULL) {
   check_no_dots(...)
-  cases <- study_cases(population, learner, n, fewest = 2, metric = metric)
-  refuse_groups(cases)
-  cases <- row_loss_cases(cases, metric)
+  cases <- row_loss_cases(population, learner, n, metric)
   fractions <- check_number(test_fraction, 0, 1, open = TRUE, several = TRUE)
   sampling <- check_choice(sampling, c("fresh", "fixed"))
   request <- moment_request(
     holdout_statistics, statistics, method, reps, precision, keep
   )
-  check_exact_metrics(cases, request)
   studies <- lapply(cases, holdout_study, unique(fractions), sampling, request)
   study_moments(cases, studies, request, seed, threads, function(found) {
-    found$details$arguments <- data.frame(sampling)
-    details <- c(found$details, case_details(cases, studies))
-    baselines <- vapply(cases, true_baselines, numeric(1))
-    details$cases$baseline <- rep(baselines, each = nrow(studies[[1]]$keys))
+    details <- c(found$details, case_details(cases))
+    details$cases$baseline <- vapply(cases, true_baselines, numeric(1))
     new_result("holdout_moments", found$table, details)
   })
 }
 
-#' @evalNamespace vctrs_methods("holdout_moments")
-holdout_moments_verb <- function() {
+#' @export
+verb_record.holdout_moments <- function(x) {
   new_verb(
     "Holdout error (he) and true error (ge)",
     keys = c("population", "learner", "n", "test_fraction", "n_test"),
     statistics = c(
       "mse", "mean_ge", "cor_he_ge", "cor_theory", "var_he", "var_ge", "mean_he"
     ),
-    optional_keys = c("sampling", "metric"),
-    arguments = list(sampling = "fresh"),
+    last_keys = c("sampling", "metric"), quiet_keys = "sampling",
+    heading = c("population", "learner", "n", "sampling", "metric"),
     setting = "test_fraction", notes = holdout_notes,
     choose = choose_split, choose_by = c("mse", "mean_ge")
   )
 }
 
 holdout_notes <- function(x) {
-  fixed <- "fixed" %in% row_arguments(x)$sampling
-  other_metric <- !case_fact(x, "metric_kind") %in% c("error", NA)
+  fixed <- "fixed" %in% x$sampling
+  other_metric <- !row_metrics(x)$kind %in% c("error", NA)
   finite <- result_detail(x, "finite")$population
   no_theory <- any(other_metric & x$population %in% finite)
   c(
@@ -161,7 +156,10 @@ holdout_study <- function(case, fractions, sampling, request) {
     )
   }
   list(
-    keys = metric_keys(case, test_fraction = fractions, n_test = n_test),
+    keys = metric_keys(
+      case,
+      test_fraction = fractions, n_test = n_test, sampling = sampling
+    ),
     exact_spec = if (measures_error_rate(case)) {
       list(verb = "holdout", n = case$n, n_test = n_test, sampling = sampling)
     },

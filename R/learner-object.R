@@ -20,7 +20,7 @@ new_learner <- function(kind, label, settings) {
 # argument's default.
 check_learner <- function(x, arg = caller_arg(x), call = caller_env()) {
   x <- check_part(
-    x, "cvmoments_learner", exported_kinds("learner_"),
+    x, "cvmoments_learner", names(learner_kinds()),
     "a learner, such as learner_knn() or learner_custom() makes", arg, call
   )
   known <- names(learner_kind(x$kind)$checks)

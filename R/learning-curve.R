@@ -27,7 +27,7 @@
 #'     constant predictions cannot define the metric, as for a calibration
 #'     slope;
 #'   * `se_mean_ge`, the standard error due to simulation, and `reps`;
-#'   * `metric`, only if one is given.
+#'   * the key `metric`.
 #'
 #'   A model that cannot define a metric is left out of that metric's mean, and
 #'   the print-out says how often that happened.
@@ -51,22 +51,21 @@ learning_curve <- function(population, learner, n, ..., metric = NULL,
                            threads = NULL) {
   check_no_dots(...)
   cases <- study_cases(population, learner, n, fewest = 1, metric = metric)
-  cases <- mark_named_metrics(cases, metric)
   request <- with_reps_for_code(curve_request(method, reps), cases)
   request <- with_undefined_share(request, cases)
-  check_exact_metrics(cases, request)
   studies <- lapply(cases, curve_study)
   study_moments(cases, studies, request, seed, threads, function(found) {
     curve_result(found, cases)
   })
 }
 
-learning_curve_verb <- function() {
+#' @export
+verb_record.learning_curve <- function(x) {
   new_verb(
     "Mean true performance (mean_ge) by sample size",
     keys = c("population", "learner", "n"),
     statistics = c("mean_ge", "baseline"), exact = "baseline",
-    heading = c("population", "learner"), notes = curve_notes
+    heading = c("population", "learner", "metric"), notes = curve_notes
   )
 }
 

@@ -1,10 +1,4 @@
-# How cv_moments(), holdout_moments() and learning_curve() take a metric. Their
-# results have a column `metric` only if the user named one.
-
-# The flag `names_metric` gives a case's rows the column `metric`.
-mark_named_metrics <- function(cases, metric) {
-  lapply(cases, function(case) c(case, names_metric = !is.null(metric)))
-}
+# How cv_moments(), holdout_moments() and learning_curve() take a metric.
 
 # A case for each metric. They keep their random stream, and so share samples.
 split_metrics <- function(cases) {
@@ -14,10 +8,13 @@ split_metrics <- function(cases) {
   unlist(lapply(cases, split_case), recursive = FALSE)
 }
 
-# cv_moments() and holdout_moments() work with each row's loss, so a case may
-# have only one metric, and that must be a mean over rows.
-row_loss_cases <- function(cases, metric, call = caller_env()) {
-  cases <- split_metrics(mark_named_metrics(cases, metric))
+# The cases of cv_moments() and holdout_moments(). These work with the losses of
+# independent rows, so a case has one metric, which is a mean over rows.
+row_loss_cases <- function(population, learner, n, metric,
+                           call = caller_env()) {
+  cases <- study_cases(population, learner, n, fewest = 2, call, metric)
+  refuse_groups(cases, call)
+  cases <- split_metrics(cases)
   for (case in cases) {
     check_mean_over_rows(case$metrics[[1]], call)
   }
@@ -39,9 +36,7 @@ check_mean_over_rows <- function(metric, call) {
 }
 
 metric_keys <- function(case, ...) {
-  keys <- case_keys(case, ...)
-  named <- isTRUE(case$names_metric) || length(case$metrics) > 1
-  if (named) cbind(keys, metric = metric_labels(case)) else keys
+  case_keys(case, ..., metric = metric_labels(case))
 }
 
 # Exact methods, and every short cut that needs losses of 0 or 1, depend on
@@ -55,7 +50,7 @@ case_scale <- function(case) {
   if (!measures_error_rate(case)) as.list(scale_table(case))
 }
 
-check_exact_metrics <- function(cases, request, call = caller_env()) {
+check_exact_metrics <- function(cases, request, call) {
   others <- !vapply(cases, measures_error_rate, logical(1))
   if (request$method == "exact" && any(others)) {
     refuse_obstacle("the error rate as the only metric", call)

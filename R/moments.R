@@ -55,6 +55,7 @@ check_reps <- function(reps, call = caller_env()) {
 # `table` and its `details`, which may cover only the first few cases.
 study_moments <- function(cases, studies, request, seed, threads, finish,
                           call = caller_env()) {
+  check_exact_metrics(cases, request, call)
   check_kept(studies, request, call)
   run <- new_run(seed, threads, length(cases), call)
   plans <- Map(
@@ -156,16 +157,14 @@ moment_table <- function(keys, rows, statistics) {
   )
 }
 
+# A row for each setting, which holds its estimates and true values as vectors.
 kept_pairs <- function(keys, pairs) {
   values <- unlist(pairs)
-  reps <- length(values) / (2 * nrow(keys))
-  dim(values) <- c(2, nrow(keys), reps)
-  columns <- c(lapply(keys, rep, each = reps), list(
-    replicate = rep(seq_len(reps), nrow(keys)),
-    estimate = as.vector(aperm(values[1, , , drop = FALSE])),
-    true_error = as.vector(aperm(values[2, , , drop = FALSE]))
-  ))
-  new_frame(columns, nrow(keys) * reps)
+  dim(values) <- c(2, nrow(keys), length(values) / (2 * nrow(keys)))
+  settings <- seq_len(nrow(keys))
+  keys$estimate <- lapply(settings, function(i) values[1, i, ])
+  keys$true_error <- lapply(settings, function(i) values[2, i, ])
+  keys
 }
 
 scale_detail <- function(study) {

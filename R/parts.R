@@ -28,12 +28,6 @@ raise_altered_part <- function(class, call) {
   raise_altered(paste0("the ", part, "'s parts do not fit together"), call)
 }
 
-# The kinds that have a constructor with this prefix, such as "learner_".
-exported_kinds <- function(prefix) {
-  constructors <- getNamespaceExports(topenv())
-  substring(constructors[startsWith(constructors, prefix)], nchar(prefix) + 1)
-}
-
 # Checks one object or a list of them, and names each by its label.
 labelled_list <- function(x, check, arg, call) {
   check_given(x, arg, call)

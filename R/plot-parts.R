@@ -1,10 +1,16 @@
+# Every autoplot() method of a result starts here.
+check_plotted <- function(object, ..., .call = caller_env()) {
+  check_no_dots(..., .call = .call)
+  object <- check_result(object, arg = "object", call = .call)
+  if (nrow(object) == 0) {
+    raise_error("{.arg object} must have rows to plot.", "argument", .call)
+  }
+  object
+}
+
 # The long form of a result, ready to draw.
 plot_data <- function(x, statistics, call = caller_env()) {
-  layout <- check_result(x, arg = "object", call = call)
-  if (nrow(x) == 0) {
-    raise_error("{.arg object} must have rows to plot.", "argument", call)
-  }
-  available <- intersect(names(x), layout$statistics)
+  available <- intersect(names(x), result_layout(x)$statistics)
   statistics <- statistics %||% available
   available <- union(available, if ("mse" %in% available) "rmse")
   statistics <- check_choice(statistics, available, several = TRUE, call = call)
@@ -38,11 +44,10 @@ with_bands <- function(data, x) {
 }
 
 interval_data <- function(x, centre, call = caller_env()) {
-  check_result(x, arg = "object", call = call)
   needed <- c(centre, "lower", "upper")
-  if (nrow(x) == 0 || !all(needed %in% names(x))) {
+  if (!all(needed %in% names(x))) {
     raise_error(
-      "{.arg object} must have rows, and the columns {.var {needed}}.",
+      "{.arg object} must have the columns {.var {needed}}.",
       "argument", call
     )
   }
@@ -53,11 +58,11 @@ interval_data <- function(x, centre, call = caller_env()) {
 
 # Keep labels in the order given, and name each population, size and metric.
 # `data` has rows of the result `x`.
-label_settings <- function(data, x = NULL) {
+label_settings <- function(data, x) {
   if ("population" %in% names(data)) {
-    title <- if (is.null(x)) data$population else population_titles(x, data)
     data$setting <- paste0(
-      title, "\nn = ", format_count(data$n), ", ", metric_titles(x, data)
+      population_titles(x, data), "\nn = ", format_count(data$n), ", ",
+      metric_titles(x, data)
     )
   }
   labels <- c("population", "learner", "interval", "setting")
@@ -100,6 +105,17 @@ range_plot <- function(data, along) {
     by_learner(data)
 }
 
+# A line to read the others against. `geom` is such as ggplot2::geom_hline.
+reference_line <- function(geom, ...) {
+  geom(..., linetype = "dashed", colour = "grey40")
+}
+
+# A panel for each level of a factor.
+panels_by <- function(data, column, scales) {
+  labeller <- wrapped_labels(nlevels(data[[column]]))
+  ggplot2::facet_wrap(column, scales = scales, labeller = labeller)
+}
+
 statistic_facets <- function(data) {
   if (nlevels(data$setting) > 1) {
     # Shared axes would flatten the curves, whose levels differ by setting.
@@ -110,10 +126,7 @@ statistic_facets <- function(data) {
     ))
   }
   list(
-    ggplot2::facet_wrap(
-      "statistic",
-      scales = "free_y", labeller = wrapped_labels(nlevels(data$statistic))
-    ),
+    panels_by(data, "statistic", "free_y"),
     ggplot2::labs(subtitle = sub("\n", ", ", levels(data$setting)))
   )
 }

@@ -34,10 +34,11 @@
 #' @export
 recommend <- function(x, tolerance = 0.05) {
   check_given(x, "x", current_env())
-  layout <- check_result(x, verbs_with("choose"))
+  x <- check_result(x, verbs_with("choose"))
+  layout <- result_layout(x)
   tolerance <- check_number(tolerance, 0)
   check_has_values(x, layout$choose_by)
-  check_arguments_known(x)
+  check_keys_known(x, layout$last_keys)
   warn_large_samples(result_detail(x, "finite"))
 
   table <- plain_frame(x)
@@ -50,14 +51,13 @@ recommend <- function(x, tolerance = 0.05) {
   new_result(verb_of(x), table[rows, ], details)
 }
 
-check_arguments_known <- function(x, call = caller_env()) {
-  unknown <- names(Filter(anyNA, row_arguments(x)))
+check_keys_known <- function(x, keys, call = caller_env()) {
+  unknown <- names(Filter(anyNA, unclass(x)[keys]))
   if (length(unknown) > 0) {
     raise_error(
       c(
         "{.arg x} does not say which {.arg {unknown}} made some of its rows.",
-        i = "Bind the results themselves with {.fn rbind}, and keep the columns
-             that it adds."
+        i = "Fill in the missing values, or leave those rows out."
       ),
       "argument", call
     )
@@ -173,7 +173,7 @@ why_chosen <- function(choices, i, tolerance) {
 }
 
 fold_choices <- function(table) {
-  repeats <- row_arguments(table)$repeats
+  repeats <- table$repeats
   c(root_mse(table), list(
     eligible = seq_len(nrow(table)), name = fold_names(table),
     fits = as.double(table$folds) * repeats,
@@ -184,7 +184,7 @@ fold_choices <- function(table) {
 }
 
 loss_name <- function(x) {
-  sub("^error rate$", "error", metric_titles(x)[[1]])
+  if (measures_errors(x)[[1]]) "error" else metric_titles(x)[[1]]
 }
 
 fold_names <- function(x) {
@@ -251,7 +251,7 @@ flat_curve_advice <- function(table, row, good) {
   }
   gsub("\\s+", " ", c(
     finding,
-    if (metric_titles(table)[[1]] == "error rate") {
+    if (measures_errors(table)[[1]]) {
       "The Brier score may show what it hides."
     },
     "Cross-validation would do better than any split, because it tests every row
@@ -261,7 +261,7 @@ flat_curve_advice <- function(table, row, good) {
 }
 
 flat_curve_finding <- function(table, row, good) {
-  baseline <- case_fact(table, "baseline")[[1]]
+  baseline <- row_detail(table, "cases")$baseline[1] %||% NA
   fraction <- table$test_fraction
   why <- if (isTRUE(min(table$mean_ge) >= baseline - 0.02 * abs(baseline))) {
     sprintf(

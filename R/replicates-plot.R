@@ -15,14 +15,13 @@ autoplot.cvmoments_replicates <- function(object, ...) {
   keys <- data[setdiff(names(data), c(values, "n_test"))]
   data$panel <- in_order(panel_titles(keys))
   ggplot2::ggplot(data, ggplot2::aes(.data$true_error, .data$estimate)) +
-    ggplot2::geom_abline(linetype = "dashed", colour = "grey40") +
+    reference_line(ggplot2::geom_abline) +
     ggplot2::geom_point(
       colour = learner_colours(1), alpha = 0.25, size = 1, na.rm = TRUE
     ) +
-    ggplot2::facet_wrap(
-      "panel",
-      labeller = wrapped_labels(nlevels(data$panel)),
-      scales = if (length(unique(data[["metric"]])) > 1) "free" else "fixed"
+    panels_by(
+      data, "panel",
+      if (length(unique(data[["metric"]])) > 1) "free" else "fixed"
     ) +
     ggplot2::labs(
       x = "True value", y = "Estimate",
@@ -39,13 +38,16 @@ plot.cvmoments_replicates <- function(x, ...) {
 
 most_points_a_panel <- 2000
 
-# A title names the keys that vary, or the last key if none does.
+# A title names the keys that vary, or the setting if none does.
 panel_titles <- function(keys) {
-  varies <- vapply(keys, function(key) length(unique(key)) > 1, logical(1))
-  keys <- keys[varies | (!any(varies) & seq_along(keys) == length(keys))]
+  shown <- setdiff(names(keys), constant_columns(keys))
+  settings <- intersect(c("folds", "test_fraction", "estimator"), names(keys))
+  keys <- keys[if (length(shown) > 0) shown else settings]
   words <- Map(function(key, name) {
-    is_label <- is.character(key) || is.factor(key)
-    if (is_label) key else paste(name, "=", signif(key, 8))
+    if (is.character(key) || is.factor(key)) {
+      return(key)
+    }
+    paste(name, "=", if (is.double(key)) signif(key, 8) else key)
   }, keys, names(keys))
   do.call(paste, c(unname(words), sep = "\n"))
 }

@@ -18,9 +18,20 @@
 #' plot(replicates(moments))
 #' @export
 replicates <- function(x) {
-  check_result(x, verbs_with("setting"))
+  x <- check_result(x, verbs_with("setting"))
   kept <- kept_detail(
     x, "replicates", "Make it again with {.code keep = TRUE}."
   )
-  structure(kept, class = c("cvmoments_replicates", "data.frame"))
+  reps <- lengths(kept$estimate)
+  columns <- c(
+    lapply(unclass(kept)[result_keys(x)], rep, reps),
+    list(
+      replicate = sequence(reps), estimate = unlist(kept$estimate),
+      true_error = unlist(kept$true_error)
+    )
+  )
+  structure(
+    new_frame(columns, sum(reps)),
+    class = c("cvmoments_replicates", "data.frame")
+  )
 }

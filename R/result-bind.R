@@ -9,10 +9,9 @@
   if (!is_intact(x) || !is_intact(value) || verb_of(value) != verb_of(x)) {
     return(NextMethod())
   }
-  if (ncol(value) == ncol(x)) {
-    keys <- binding_keys(list(x, value))
-    x <- with_keys(x, keys)
-    value <- with_keys(value, keys)
+  if (ncol(whole_result(value)) == ncol(whole_result(x))) {
+    x <- whole_result(x)
+    value <- whole_result(value)
   }
   details <- own_details(x, x[!rows_in(x, value, result_keys(x)), ])
   structure(`[<-.data.frame`(x, ..., value = value), details = details)
@@ -24,116 +23,110 @@ as.data.frame.cvmoments_result <- function(x, ...) {
 }
 
 is_intact <- function(x) {
-  inherits(x, "cvmoments_result") && !is.null(result_layout(x))
+  inherits(x, "cvmoments_result") && !is.null(result_layout(whole_result(x)))
 }
 
 # Makes a result of rows or columns taken from `x`, if enough of them are left.
+# It has the format of `x`, because subsetting must not add columns.
 restore_result <- function(part, x) {
+  x <- with_unselected_keys(x)
+  lost <- setdiff(result_keys(x), names(part))
   class(part) <- class(x)
-  intact <- is_intact(part) && all(result_keys(x) %in% names(part))
-  attr(part, "details") <- if (intact) own_details(x, part)
-  attr(part, "format_version") <- if (intact) attr(x, "format_version")
-  class(part) <- if (intact) class(x) else "data.frame"
+  attr(part, "details") <- NULL
+  attr(part, "format_version") <- attr(x, "format_version")
+  attr(part, "unselected") <- shared_last_keys(x, lost)
+  keyed <- with_unselected_keys(part)
+  if (all(lost %in% names(keyed)) && is_intact(part)) {
+    attr(part, "details") <- own_details(x, keyed)
+  } else {
+    attributes(part)[c("format_version", "unselected")] <- NULL
+    class(part) <- "data.frame"
+  }
   part
+}
+
+# A selection such as `x[c("learner", "folds", "error")]` is still a result. It
+# remembers the values of the last keys that it leaves out, if all rows agree.
+shared_last_keys <- function(x, keys) {
+  is_current <- identical(attr(x, "format_version"), format_version)
+  if (length(keys) > 0 && is_current) {
+    table <- plain_frame(x)[intersect(keys, verb_record(x)$last_keys)]
+    lapply(table[constant_columns(table)], `[`, 1)
+  }
+}
+
+with_unselected_keys <- function(x) {
+  values <- attr(x, "unselected")
+  attr(x, "unselected") <- NULL
+  for (key in setdiff(names(values), names(x))) {
+    x[[key]] <- rep(values[[key]], nrow(x))
+  }
+  x
+}
+
+# `x` made whole, if `frame` has the columns that this adds.
+as_wide_as <- function(x, frame) {
+  whole <- whole_result(x)
+  if (all(names(whole) %in% names(frame))) whole else x
 }
 
 #' @export
 rbind.cvmoments_result <- function(...) {
   parts <- Filter(length, list(...))
   framed <- vapply(parts, is.data.frame, logical(1))
-  results <- parts[framed]
-  verbs <- unique(vapply(results, verb_of, character(1)))
+  verbs <- unique(vapply(parts[framed], verb_of, character(1)))
   if (length(verbs) > 1) {
-    parts[framed] <- lapply(results, plain_frame)
+    parts[framed] <- lapply(parts[framed], plain_frame)
     return(do.call(rbind, parts))
   }
-  intact <- vapply(results, is_intact, logical(1))
-  keys <- binding_keys(results[intact])
-  results[intact] <- lapply(results[intact], with_keys, keys)
+  results <- lapply(parts[framed], whole_result)
   parts[framed] <- lapply(results, plain_frame)
   table <- if (all(framed)) bind_frames(parts) else do.call(rbind, parts)
-  bound <- new_result(verbs, table, bind_details(results[intact]))
+  details <- lapply(Filter(is_intact, results), own_details)
+  bound <- new_result(verbs, table, bind_details(details))
   restore_result(bound, bound)
 }
 
-# The optional keys that results need once they are bound: those that any of
-# them has, and the arguments if they differ.
-binding_keys <- function(results) {
-  if (length(results) == 0) {
-    return(character())
-  }
-  record <- verb_record(verb_of(results[[1]]))
-  present <- unlist(lapply(results, result_keys))
-  arguments <- rlang::names2(record$arguments)
-  differ <- length(arguments) > 0 &&
-    vctrs::vec_unique_count(bind_frames(lapply(results, row_arguments))) > 1
-  union(
-    if (differ || any(arguments %in% present)) arguments,
-    intersect(record$optional_keys, present)
-  )
-}
-
-bind_details <- function(results) {
-  details <- lapply(results, attr, "details")
+# `details` has a named list of details for each result.
+bind_details <- function(details) {
   kinds <- unique(as.character(unlist(lapply(details, names))))
-  bound <- lapply(rlang::set_names(kinds), function(kind) {
-    bind_held_out(lapply(details, `[[`, kind))
+  lapply(rlang::set_names(kinds), function(kind) {
+    bound <- bind_held_out(lapply(details, `[[`, kind))
+    if (kind %in% c("metrics", "cases")) vctrs::vec_unique(bound) else bound
   })
-  # The results with rows agree on these, or else have them as columns.
-  stated <- lapply(details[vapply(results, nrow, 1L) > 0], `[[`, "arguments")
-  bound$arguments <- unique(bind_frames(stated))
-  bound
 }
 
 # dplyr hands over only the first of the results that it binds, so the rows of
-# the others are left without details. Their arguments arrive as columns, from
-# result_ptype2().
+# the others are left without details.
 #' @exportS3Method dplyr::dplyr_reconstruct
 dplyr_reconstruct.cvmoments_result <- function(data, template) { # nolint
-  if (nrow(data) > nrow(template) && is_intact(template)) {
-    record <- verb_record(verb_of(template))
-    added <- setdiff(names(data), names(template))
-    template <- with_keys(template, intersect(optional_keys(record), added))
-  }
-  restore_result(data, template)
+  restore_result(data, as_wide_as(template, data))
 }
 
-# vctrs does not inherit methods, so each verb with `arguments` registers these
-# for its own class.
-vctrs_methods <- function(verb) {
-  pairs <- paste0(c(verb, verb, "data.frame"), ".", c(verb, "data.frame", verb))
+# vctrs does not inherit methods, so they are registered for each verb.
+#' @evalNamespace vctrs_methods(result_verbs)
+vctrs_methods <- function(verbs) {
   c(
-    sprintf("S3method(vctrs::vec_ptype2, %s, result_ptype2)", pairs),
-    sprintf("S3method(vctrs::vec_cast, %s, result_cast)", pairs)
+    sprintf("S3method(vctrs::vec_ptype2, %s.%s, result_ptype2)", verbs, verbs),
+    sprintf("S3method(vctrs::vec_cast, %s.%s, result_cast)", verbs, verbs)
   )
 }
 
+# vctrs slices a result without its details, so they may describe rows that are
+# gone. Of two runs, only what their metrics' labels stand for is safe to keep.
 result_ptype2 <- function(x, y, ...) {
-  parts <- list(x, y)
-  results <- Filter(is_intact, parts)
-  one_run <- length(results) == 2 && identical(names(x), names(y)) &&
-    identical(attr(x, "details"), attr(y, "details"))
+  x <- whole_result(x)
+  y <- whole_result(y)
   table <- vctrs::df_ptype2(plain_frame(x), plain_frame(y), ...)
-  if (one_run) {
-    return(new_result(verb_of(x), table, attr(x, "details")))
+  details <- lapply(list(x, y), attr, "details")
+  if (!identical(details[[1]], details[[2]])) {
+    metrics <- bind_frames(lapply(details, `[[`, "metrics"))
+    details[[1]] <- list(metrics = metrics)
   }
-  plain <- all(vapply(results, has_default_arguments, logical(1)))
-  if (!plain) {
-    table <- vctrs::df_ptype2(table, default_arguments(results[[1]]), ...)
-  }
-  if (length(results) < 2) {
-    return(table)
-  }
-  arguments <- if (plain) default_arguments(x) else unknown_arguments(x)
-  new_result(verb_of(x), table, list(arguments = arguments))
+  new_result(verb_of(x), table, details[[1]])
 }
 
 result_cast <- function(x, to, ...) {
-  table <- plain_frame(x)
-  if (is_intact(x)) {
-    arguments <- row_arguments(x)
-    wanted <- setdiff(intersect(names(arguments), names(to)), names(x))
-    table[wanted] <- arguments[wanted]
-  }
+  table <- plain_frame(as_wide_as(x, to))
   vctrs::vec_restore(vctrs::df_cast(table, plain_frame(to), ...), to)
 }

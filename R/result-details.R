@@ -10,7 +10,7 @@ result_detail <- function(x, name, rows = x) {
   if (length(keys) == 0) {
     return(detail)
   }
-  owners <- plain_frame(rows)[union(verb_record(verb_of(x))$keys, keys)]
+  owners <- plain_frame(rows)[result_keys(x)]
   others <- plain_frame(x)[names(owners)]
   if (name %in% run_details(x)) {
     owners <- take_rows(owners, !vctrs::vec_duplicate_detect(owners))
@@ -45,30 +45,31 @@ match_rows <- function(x, table, keys) {
   vctrs::vec_match(x, table)
 }
 
-result_keys <- function(x) {
-  record <- verb_record(verb_of(x))
-  intersect(c(record$keys, optional_keys(record)), names(x))
+# A detail's row for each of `rows`, which is all NA where it has none. NULL if
+# the result has no such detail.
+row_detail <- function(x, name, rows = x) {
+  detail <- attr(x, "details")[[name]]
+  if (!is.null(detail)) {
+    vctrs::vec_slice(detail, match_rows(rows, detail, result_keys(x)))
+  }
 }
 
-# The range and unit of each row's metric. A metric that has left no detail
-# named "scale" is taken to have no bounds.
+# The range and unit of each row's metric. Any but the error rate that has left
+# no detail named "scale" is taken to have no bounds.
 row_scales <- function(x, rows = x) {
+  stated <- row_detail(x, "scale", rows)
+  of_errors <- measures_errors(x, rows)
   unbounded <- list(lowest = -Inf, highest = Inf, unit = 1)
-  usual <- if ("metric" %in% names(x)) unbounded else error_scale
-  stated <- result_detail(x, "scale")
-  if (is.null(stated)) {
-    return(lapply(usual, rep, nrow(rows)))
-  }
-  found <- match_rows(rows, stated, result_keys(x))
-  Map(
-    function(values, otherwise) ifelse(is.na(found), otherwise, values[found]),
-    stated[names(usual)], usual
-  )
+  lapply(rlang::set_names(names(unbounded)), function(name) {
+    usual <- ifelse(of_errors, error_scale[[name]], unbounded[[name]])
+    values <- stated[[name]] %||% usual
+    ifelse(is.na(values), usual, values)
+  })
 }
 
 # The details that come from one run of one row.
 run_details <- function(x) {
-  c("replicates", "pairing", verb_record(verb_of(x))$kept)
+  c("replicates", "pairing", verb_record(x)$kept)
 }
 
 # One of `run_details()`, with a warning if it does not cover every row.

@@ -35,13 +35,13 @@ NULL
 #' @rdname result_plots
 #' @export
 plot.cvmoments_result <- function(x, ...) {
-  invisible(print(autoplot(x, ...)))
+  invisible(print(autoplot(whole_result(x), ...)))
 }
 
 #' @rdname result_plots
 #' @export
 autoplot.cv_moments <- function(object, statistics = NULL, ...) {
-  check_no_dots(...)
+  object <- check_plotted(object, ...)
   if (identical(statistics, "paper")) {
     statistics <- c("var_he", "cov_he", "var_ce", "mean_ce", "second_moment")
   } else if (is.null(statistics) && "mse" %in% names(object)) {
@@ -72,17 +72,14 @@ no_bias_line <- function(data) {
   is_bias <- data$statistic == statistic_titles("bias")
   panels <- unique(data[is_bias, c("setting", "statistic")])
   if (nrow(panels) > 0) {
-    ggplot2::geom_hline(
-      ggplot2::aes(yintercept = 0), panels,
-      linetype = "dashed", colour = "grey40"
-    )
+    reference_line(ggplot2::geom_hline, ggplot2::aes(yintercept = 0), panels)
   }
 }
 
 #' @rdname result_plots
 #' @export
 autoplot.holdout_moments <- function(object, statistics = NULL, ...) {
-  check_no_dots(...)
+  object <- check_plotted(object, ...)
   data <- plot_data(object, statistics)
   if (is.null(statistics) && "mean_ge" %in% names(object) &&
     !all(is.na(object[["cor_he_ge"]]))) {
@@ -96,7 +93,7 @@ autoplot.holdout_moments <- function(object, statistics = NULL, ...) {
 #' @rdname result_plots
 #' @export
 autoplot.learning_curve <- function(object, ...) {
-  check_no_dots(...)
+  object <- check_plotted(object, ...)
   data <- plot_data(object, "mean_ge")
   data$setting <- curve_panels(object, data)
   baselines <- data.frame(
@@ -118,10 +115,7 @@ autoplot.learning_curve <- function(object, ...) {
     baseline +
     ggplot2::scale_x_log10("Sample size", breaks = log_breaks(data$n)) +
     ggplot2::labs(y = "Mean true performance") +
-    ggplot2::facet_wrap(
-      "setting",
-      scales = "free_y", labeller = wrapped_labels(nlevels(data$setting))
-    )
+    panels_by(data, "setting", "free_y")
 }
 
 curve_panels <- function(x, rows = x) {
@@ -131,11 +125,11 @@ curve_panels <- function(x, rows = x) {
 #' @rdname result_plots
 #' @export
 autoplot.cv_error <- function(object, ...) {
-  check_no_dots(...)
+  object <- check_plotted(object, ...)
   means <- plot_data(object, "error")
   folds <- result_detail(object, "folds") %||% plain_frame(object)
   ggplot2::ggplot(
-    label_settings(folds), ggplot2::aes(.data$error, .data$learner)
+    label_settings(folds, object), ggplot2::aes(.data$error, .data$learner)
   ) +
     ggplot2::geom_count(colour = "grey60") +
     ggplot2::geom_point(

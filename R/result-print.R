@@ -2,23 +2,29 @@
 #' @param rows Whole number of rows to print, or `Inf`.
 #' @export
 print.cvmoments_result <- function(x, ..., rows = 40) {
-  layout <- result_layout(x)
-  if (is.null(layout) || nrow(x) == 0) {
+  if (is_intact(x) && nrow(x) > 0) {
+    rows <- check_whole(rows, 1, infinite = TRUE)
+    print_result(whole_result(x), min(nrow(x), rows))
+  } else {
     print(plain_frame(x), ...)
-    return(invisible(x))
   }
-  check_result(x)
-  rows <- min(nrow(x), check_whole(rows, 1, infinite = TRUE))
+  invisible(x)
+}
+
+print_result <- function(x, rows) {
+  layout <- result_layout(x)
   shown <- without_run_details(x)[seq_len(rows), ]
+  silent <- constant_columns(plain_frame(x)[layout$quiet_keys])
+  keys <- setdiff(layout$keys, c(layout$heading, silent))
   cells <- c(
-    lapply(unclass(shown)[setdiff(layout$keys, layout$heading)], format_key),
+    lapply(unclass(shown)[keys], format_key),
     lapply(unclass(shown)[intersect("fits", names(x))], format_key),
     statistic_cells(shown, layout)
   )
   cells <- fit_columns(cells, names(Filter(Negate(is.numeric), unclass(x))))
 
   print_lines(layout$title)
-  headings <- row_headings(shown, layout$heading)
+  headings <- row_headings(shown, setdiff(layout$heading, silent))
   for (members in row_groups(plain_frame(shown)[layout$heading])) {
     own_cells <- lapply(cells, `[`, c(1, members + 1))
     print_group(shown[members, ], layout, own_cells, headings[members])
@@ -26,7 +32,6 @@ print.cvmoments_result <- function(x, ..., rows = 40) {
   printed <- intersect(layout$statistics, c(names(cells), "mse"))
   notes <- c(result_notes(shown, printed), omissions(x, shown, names(cells)))
   print_lines(c(if (length(notes) > 0) "", notes))
-  invisible(x)
 }
 
 # The mse is shown by its root, which is in the metric's own units.
@@ -42,7 +47,9 @@ statistic_cells <- function(x, layout) {
 # Say which rows and columns the table leaves out.
 omissions <- function(x, shown, printed) {
   layout <- result_layout(x)
-  noted <- c(paste0("se_", layout$statistics), "level", "reps")
+  noted <- c(
+    paste0("se_", layout$statistics), "level", "reps", "apparent", "repeats"
+  )
   hidden <- setdiff(names(x), c(layout$keys, printed, noted))
   more <- nrow(x) - nrow(shown)
   c(
@@ -78,8 +85,7 @@ fit_columns <- function(columns, text) {
   padded[cumsum(widths + 2) <= line_width() | seq_along(padded) == 1]
 }
 
-# What the heading over each row says. The metric is named even where it is no
-# column.
+# What the heading over each row says.
 row_headings <- function(x, keys) {
   words <- lapply(unclass(x)[keys], function(key) {
     replace(vapply(key, format_key, "", USE.NAMES = FALSE), is.na(key), NA)
@@ -87,10 +93,8 @@ row_headings <- function(x, keys) {
   if ("population" %in% keys) {
     words$population <- population_titles(x)
   }
-  unnamed <- as.character(case_fact(x, "metric_title"))
-  if ("metric" %in% keys || !"metric" %in% names(x)) {
-    named <- words[["metric"]] %||% unnamed
-    words$metric <- ifelse(is.na(named), unnamed, named)
+  if ("metric" %in% keys) {
+    words$metric <- metric_titles(x)
   }
   prefixes <- c(
     reference = "against ", n = "n = ", target = "target ", margin = "margin "
@@ -115,6 +119,18 @@ print_group <- function(x, layout, cells, headings) {
     c(result_detail(x, "reasons")$reason, layout$group_notes(x)),
     exdent = 0
   )
+}
+
+# How each row's folds were made, or "" for once and without stratifying.
+dealing_words <- function(x) {
+  keys <- unclass(x)[result_keys(x)]
+  vapply(seq_len(nrow(x)), function(row) {
+    repeats <- keys[["repeats"]][row]
+    toString(c(
+      if (isTRUE(keys[["stratify"]][row])) "stratified",
+      if (isTRUE(repeats > 1)) paste(repeats, "repeats")
+    ))
+  }, character(1))
 }
 
 # What a reader needs to know to read the table.
@@ -166,7 +182,7 @@ rmse_note <- function(x) {
 
 # Where rows differ in this, their headings or columns say so.
 dealing_note <- function(x) {
-  how <- unique(row_arguments(x))
+  how <- unique(plain_frame(x)[c("repeats", "stratify")])
   if (nrow(how) == 1 && !anyNA(how)) {
     sprintf(
       "Each sample was dealt into folds %s, %s.",
@@ -191,7 +207,7 @@ correlation_notes <- function(x, except = character()) {
   )
 }
 
-# Subsetting millions of replicates would make printing slow.
+# Subsetting millions of predictions would make printing slow.
 without_run_details <- function(x) {
   attr(x, "details")[run_details(x)] <- NULL
   x

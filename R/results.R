@@ -7,17 +7,16 @@
 #' [saveRDS()] work on it. A result that loses one of its key columns becomes a
 #' plain data frame.
 #'
+#' Every result has the key `metric`. Arguments that change what a row means,
+#' such as `repeats`, `stratify` and `sampling`, are keys too. Where these are
+#' the last columns and all rows agree in them, you need not select them.
+#'
 #' `rbind()` joins results of the same function, and fills with `NA` any column
 #' that some of them lack. It keeps [replicates()], folds and predictions,
 #' except where two results have the same keys; to compare such runs, label each
 #' learner, as in `list(second = learner)`. `dplyr::bind_rows()` keeps only the
 #' first result's, and `vctrs::vec_rbind()` none. A row is never matched with
 #' the replicates, folds or predictions of another run.
-#'
-#' The arguments `repeats`, `stratify` and `sampling` have no columns in a new
-#' result. Binding adds them as key columns where they differ; dplyr and vctrs
-#' add them wherever they are not the defaults. `as.data.frame()` keeps only the
-#' columns, so bind first.
 #'
 #' `print()` leads with the main statistics and shows only the digits that
 #' simulation has settled. A figure such as 0.0031(7) has a standard error of 7
@@ -42,7 +41,8 @@ NULL
 # `details` is a named list of data frames. Each has some of the key columns,
 # so that it can follow the rows through subsetting and binding.
 new_result <- function(verb, table, details = list()) {
-  last <- intersect(verb_record(verb)$optional_keys, names(table))
+  record <- record_of_verb(verb)
+  last <- intersect(c(record$last_keys, record$optional_keys), names(table))
   details <- Filter(function(detail) NROW(detail) > 0, details)
   structure(
     plain_frame(table)[c(setdiff(names(table), last), last)],
@@ -52,46 +52,27 @@ new_result <- function(verb, table, details = list()) {
   )
 }
 
-plain_frame <- function(x) {
-  new_frame(unclass(x), nrow(x))
+# The result in today's format, and with all its keys.
+whole_result <- function(x, arg = caller_arg(x), call = caller_env()) {
+  version <- attr(x, "format_version") %||% format_version
+  with_unselected_keys(up_to_date(x, version, arg, call))
 }
 
-take_rows <- function(frame, rows) {
-  plain_frame(frame[rows, , drop = FALSE])
-}
-
-# Columns that some frames lack are filled with NA, and the widest frame gives
-# the order. No frames give NULL.
-bind_frames <- function(frames) {
-  frames <- lapply(unname(Filter(Negate(is.null), frames)), plain_frame)
-  columns <- unique(unlist(lapply(frames[order(-lengths(frames))], names)))
-  if (length(frames) > 0) vctrs::vec_rbind(!!!frames)[columns]
-}
-
-# The row numbers of each distinct row, in order of first appearance.
-row_groups <- function(frame) {
-  vctrs::vec_group_loc(plain_frame(frame))$loc
-}
-
-# Returns the result's layout. `verbs` are those whose results will do.
-check_result <- function(x, verbs = NULL, arg = caller_arg(x),
+# Returns the result in today's format. `verbs` are those whose results will do.
+check_result <- function(x, verbs = result_verbs, arg = caller_arg(x),
                          call = caller_env()) {
-  if (!inherits(x, verbs %||% "cvmoments_result") || !is.data.frame(x)) {
-    makers <- paste0(verbs %||% verbs_with("title"), "()", collapse = " or ")
+  if (!inherits(x, verbs) || !is.data.frame(x)) {
+    makers <- paste0(verbs, "()", collapse = " or ")
     refuse_argument(x, paste("a result of", makers), arg, call)
   }
-  up_to_date(x, attr(x, "format_version") %||% format_version, arg, call)
-  result_layout(x) %||% raise_error(
-    "{.arg {arg}} must keep its key columns and at least one statistic.",
-    "argument", call
-  )
-}
-
-# The verbs whose records have a field, such as "choose".
-verbs_with <- function(field) {
-  records <- setdiff(ls(topenv(), pattern = "_verb$"), "new_verb")
-  verbs <- sub("_verb$", "", records)
-  Filter(function(verb) length(verb_record(verb)[[field]]) > 0, verbs)
+  result <- whole_result(x, arg, call)
+  if (is.null(result_layout(result))) {
+    raise_error(
+      "{.arg {arg}} must keep its key columns and at least one statistic.",
+      "argument", call
+    )
+  }
+  result
 }
 
 # Gives `NA` if the statistic has no standard error.
@@ -103,7 +84,8 @@ standard_errors <- function(x, statistic) {
 #' @export
 tidy.cvmoments_result <- function(x, what = "statistics", ...) {
   check_no_dots(...)
-  layout <- check_result(x)
+  x <- check_result(x)
+  layout <- result_layout(x)
   if (check_choice(what, c("statistics", layout$kept)) != "statistics") {
     return(layout$unpack(kept_detail(x, what), x, current_env()))
   }

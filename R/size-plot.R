@@ -1,26 +1,22 @@
 #' @rdname result_plots
 #' @export
 autoplot.sample_size <- function(object, ...) {
-  check_no_dots(...)
-  check_result(object, arg = "object")
+  object <- check_plotted(object, ...)
   data <- size_panels(kept_detail(object, "curve"), object)
   answers <- size_panels(plain_frame(object), object)
   answers <- answers[!is.na(answers$n), ]
   data$estimate <- replace(data$value, !is.finite(data$value), NA)
   curve_plot(data, "n", curve = c("setting", "learner")) +
-    ggplot2::geom_hline(
-      ggplot2::aes(yintercept = .data$goal), unique(data[c("setting", "goal")]),
-      linetype = "dashed", colour = "grey40"
+    reference_line(
+      ggplot2::geom_hline,
+      ggplot2::aes(yintercept = .data$goal), unique(data[c("setting", "goal")])
     ) +
     ggplot2::geom_vline(
       ggplot2::aes(xintercept = .data$n, colour = .data$learner), answers,
       linetype = "dotted", show.legend = FALSE
     ) +
     ggplot2::scale_x_log10("Sample size", labels = format_count) +
-    ggplot2::facet_wrap(
-      "setting",
-      scales = "free", labeller = wrapped_labels(nlevels(data$setting))
-    ) +
+    panels_by(data, "setting", "free") +
     ggplot2::labs(
       caption = "Dashed: the goal. Dotted: the size needed.\nBands: 95% limits."
     )

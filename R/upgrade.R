@@ -43,21 +43,129 @@ from_format_1.cvmoments_estimator <- function(x) {
 
 # Results ----------------------------------------------------------------------
 
-# Release 1 listed only the rows whose arguments were not the defaults, and kept
-# none for cv_error().
-release_1_arguments <- function(x) {
+# A result in format 1 had the column `metric` only if the user named one. It
+# kept `repeats`, `stratify` and `sampling` in a detail, until it was bound to a
+# result that differed in them.
+#' @export
+from_format_1.cvmoments_result <- function(x) {
+  record <- verb_record(x)
+  if (!all(record$keys %in% names(x))) {
+    return(x)
+  }
+  table <- plain_frame(x)
+  metrics <- format_1_metrics(x)
+  table$metric <- x[["metric"]] %||% metrics$metric
+  table$metric[is.na(table$metric)] <- metrics$metric[is.na(table$metric)]
+  if (inherits(x, "estimator_moments")) {
+    table[c("apparent", "repeats")] <- format_1_estimators(x)
+  }
+  absent <- setdiff(record$last_keys, names(table))
+  table[absent] <- format_1_arguments(x)[absent]
+
   details <- attr(x, "details")
-  if (!is.null(details$dealing)) {
-    how <- details$dealing$how
-    repeats <- as.integer(gsub("[^0-9]", "", how))
-    return(cbind(
-      details$dealing,
-      repeats = replace(repeats, is.na(repeats), 1L),
-      stratify = startsWith(how, "stratified")
-    ))
+  details[c("arguments", "dealing", "fixed", "squared", "estimators")] <- NULL
+  details$cases[c("metric_title", "metric_kind")] <- NULL
+  details$replicates <- pack_replicates(details$replicates)
+  changed <- c(absent, if (anyNA(x[["metric"]] %||% NA)) "metric")
+  details <- lapply(details, function(detail) {
+    owners <- match_rows(detail, x, result_keys(x))
+    detail[changed] <- vctrs::vec_slice(table[changed], owners)
+    detail
+  })
+  details$metrics <- vctrs::vec_unique(take_rows(metrics, !is.na(metrics$kind)))
+  new_result(verb_of(x), table, details)
+}
+
+# The label, kind and title of each row's metric. Format 1 did not always record
+# the last two, and then read them from the label.
+format_1_metrics <- function(x) {
+  stated <- function(detail, column) {
+    row_detail(x, detail)[[column]] %||% rep(NA_character_, nrow(x))
   }
-  if (!is.null(details$fixed)) {
-    return(cbind(details$fixed, sampling = "fixed"))
+  or_else <- function(x, y) as.character(ifelse(is.na(x), y, x))
+  kind <- stated("cases", "metric_kind")
+  of_numbers <- !is.na(stated("squared", "learner"))
+  label <- or_else(as.character(x[["metric"]] %||% kind), kind)
+  label <- or_else(label, ifelse(of_numbers, "squared_error", "error"))
+  kind <- or_else(kind, ifelse(label %in% names(format_1_titles), label, NA))
+  title <- or_else(stated("cases", "metric_title"), format_1_titles[label])
+  list2DF(list(metric = label, kind = kind, title = title))
+}
+
+format_1_titles <- c(
+  error = "error rate", balanced_error = "balanced error",
+  brier = "Brier score", log_loss = "log loss", auc = "AUC",
+  calibration_slope = "calibration slope",
+  calibration_intercept = "calibration intercept",
+  squared_error = "squared error", absolute_error = "absolute error",
+  r_squared = "R squared", cost = "cost"
+)
+
+# Format 1 had the number of an estimator's repeats only in its label.
+format_1_estimators <- function(x) {
+  labels <- as.character(x$estimator)
+  apparent <- row_detail(x, "estimators")$apparent %||% rep(NA, nrow(x))
+  repeats <- ifelse(grepl("-fold|holdout|leave-one-out", labels), 1L, NA)
+  repeated <- grepl("[0-9] x ", labels)
+  repeats[repeated] <- sub("^\\D*(\\d+) x .*|.*", "\\1", labels[repeated])
+  list(
+    apparent = ifelse(is.na(apparent), labels == "apparent", apparent),
+    repeats = as.integer(repeats)
+  )
+}
+
+# Each row's `repeats`, `stratify` and `sampling`, and NA where it is not known.
+format_1_arguments <- function(x) {
+  stated <- row_detail(x, "arguments")
+  if (!is.null(stated)) {
+    return(stated)
   }
-  if (inherits(x, "cv_error")) unknown_arguments(x) else default_arguments(x)
+  if (inherits(x, "cv_error")) {
+    return(release_1_error_arguments(x))
+  }
+  # Version 0.1.0 listed only the rows whose arguments were not the defaults.
+  unlisted <- rep(NA, nrow(x))
+  how <- as.character(row_detail(x, "dealing")$how %||% unlisted)
+  repeats <- as.integer(gsub("[^0-9]", "", how))
+  fixed <- !is.na(row_detail(x, "fixed")$learner %||% unlisted)
+  list(
+    repeats = replace(repeats, is.na(repeats), 1L),
+    stratify = grepl("stratified", how),
+    sampling = c("fresh", "fixed")[fixed + 1]
+  )
+}
+
+# Version 0.1.0 kept no arguments of cv_error(), but its folds show the repeats.
+release_1_error_arguments <- function(x) {
+  folds <- attr(x, "details")$folds
+  repeats <- rep(NA_integer_, nrow(x))
+  if (!is.null(folds)) {
+    last_first <- take_rows(folds, order(-folds$repetition))
+    repeats <- last_first$repetition[match_rows(x, last_first, result_keys(x))]
+  }
+  list(repeats = repeats, stratify = rep(NA, nrow(x)))
+}
+
+# Format 1 had a row for each replicate.
+pack_replicates <- function(replicates) {
+  if (is.null(replicates)) {
+    return(NULL)
+  }
+  values <- c("estimate", "true_error")
+  keys <- setdiff(names(replicates), c("replicate", values))
+  settings <- vctrs::vec_group_loc(replicates[keys])
+  packed <- settings$key
+  packed[values] <- lapply(replicates[values], function(column) {
+    vctrs::vec_chop(column, indices = settings$loc)
+  })
+  packed
+}
+
+# Audits -----------------------------------------------------------------------
+
+#' @export
+from_format_1.cv_audit <- function(x) {
+  results <- vapply(x, inherits, logical(1), "cvmoments_result")
+  x[results] <- lapply(x[results], whole_result)
+  x
 }

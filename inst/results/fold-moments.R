@@ -35,7 +35,8 @@ compared <- c("var_he", "cov_he", "var_ce", "mean_ce", "second_moment", "mse")
 
 moment_rows <- function(setting, moments) {
   moments <- as.data.frame(moments)
-  columns <- setdiff(names(moments), c("population", "learner", "n"))
+  keys <- c("population", "learner", "n", "repeats", "stratify", "metric")
+  columns <- setdiff(names(moments), keys)
   data.frame(setting, moments[columns], row.names = NULL)
 }
 

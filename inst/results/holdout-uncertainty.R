@@ -34,6 +34,11 @@ load_study <- function(name) {
   )
 }
 
+# Each stored table has one metric and one way of sampling.
+stored_columns <- function(x) {
+  as.data.frame(x)[setdiff(names(x), c("metric", "sampling"))]
+}
+
 # Runs a verb for each learner, at that learner's sample size.
 at_paper_sizes <- function(study, verb, ..., seed = study$seed) {
   do.call(rbind, lapply(names(learners), function(id) {
@@ -48,17 +53,17 @@ run_curves <- function(study, percent = c(1, 2.5, 5, 10, 20, 30, 40, 50)) {
     study$population, learners, n,
     reps = 100, seed = study$seed
   )
-  cbind(as.data.frame(curves), percent = percent[match(curves$n, n)])
+  cbind(stored_columns(curves), percent = percent[match(curves$n, n)])
 }
 
 ## ---- holdout-accuracy
 run_accuracy <- function(study) {
-  as.data.frame(at_paper_sizes(study, learning_curve, reps = 4000))
+  stored_columns(at_paper_sizes(study, learning_curve, reps = 4000))
 }
 
 ## ---- holdout-fixed
 run_fixed <- function(study, ...) {
-  as.data.frame(
+  stored_columns(
     at_paper_sizes(study, holdout_moments, sampling = "fixed", reps = 100, ...)
   )
 }
@@ -81,7 +86,7 @@ run_fresh <- function(study, reps = 2000) {
   gaps <- differences(moments, reference = 0.1)
   wanted <- gaps$statistic %in% c("mean_ge", "cor_he_ge") &
     gaps$test_fraction > 0.1
-  list(fresh = as.data.frame(moments), differences = gaps[wanted, ])
+  lapply(list(fresh = moments, differences = gaps[wanted, ]), stored_columns)
 }
 
 ## ---- holdout-stability

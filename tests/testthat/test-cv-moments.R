@@ -168,7 +168,9 @@ test_that("a row does not depend on what else the call asks for", {
       )
     }
   }
-  expect_named(alone, c(names(all)[1:4], "mse", "se_mse", "reps"))
+  expect_named(alone, c(
+    names(all)[1:4], "mse", "se_mse", "reps", "repeats", "stratify", "metric"
+  ))
 })
 
 test_that("learners share their samples, and populations do not", {

@@ -1,15 +1,20 @@
+of_error_rate <- function(verb, table) {
+  metrics <- data.frame(metric = "error", kind = "error", title = "error rate")
+  new_result(verb, cbind(table, metric = "error"), list(metrics = metrics))
+}
+
 fold_table <- function(root, error = 0, folds = c(2, 5, 10, 50), n = 50) {
-  new_result("cv_moments", data.frame(
+  of_error_rate("cv_moments", data.frame(
     population = "p", learner = "l", n = n, folds = folds,
-    mse = root^2, se_mse = 2 * root * error
+    mse = root^2, se_mse = 2 * root * error, repeats = 1L, stratify = FALSE
   ))
 }
 
 split_table <- function(mean_ge, mse, se_mean_ge = 0, se_mse = 0) {
   tenths <- seq_along(mse)
-  new_result("holdout_moments", data.frame(
+  of_error_rate("holdout_moments", data.frame(
     population = "p", learner = "l", n = 50, test_fraction = tenths / 10,
-    n_test = 5 * tenths, mean_ge, mse, se_mean_ge, se_mse
+    n_test = 5 * tenths, mean_ge, mse, se_mean_ge, se_mse, sampling = "fresh"
   ))
 }
 
@@ -128,9 +133,8 @@ test_that("bad arguments are refused by name", {
 test_that("repeats count in the cost, and the advice names them", {
   dealt <- function(root, repeats, stratify = FALSE) {
     table <- fold_table(root, folds = c(5, 10))
-    new_result("cv_moments", table, list(
-      arguments = data.frame(repeats, stratify)
-    ))
+    table[c("repeats", "stratify")] <- list(repeats, stratify)
+    table
   }
   once <- dealt(c(0.2, 0.104), 1L)
   both <- rbind(dealt(c(0.1, 0.1), 20L), once)

@@ -3,7 +3,8 @@ results <- example_results()
 test_that("replicates follow their rows through subsetting and binding", {
   x <- results$cv_moments
   all <- replicates(x)
-  expect_named(all, c(names(x)[1:4], "replicate", "estimate", "true_error"))
+  keys <- c(names(x)[1:4], "repeats", "stratify", "metric")
+  expect_named(all, c(keys, "replicate", "estimate", "true_error"))
   expect_identical(replicates(x[2, ])$estimate, all$estimate[61:120])
   expect_identical(replicates(x[c(names(x)[1:4], "mse")]), all)
   expect_identical(replicates(subset(x, folds == 3))$folds, rep(3L, 120))
@@ -100,7 +101,7 @@ test_that("every way to bind keeps how the folds were dealt", {
     expect_identical(bind(repeated, plain)$repeats, c(3L, 3L, 1L, 1L))
     expect_identical(unique(tidy(x[3:4, ])$repeats), 3L)
     expect_output(print(x[3, ]), "3 repeats")
-    expect_identical(class(x[names(plain)]), "data.frame")
+    expect_identical(class(x[names(x) != "repeats"]), "data.frame")
     expect_named(bind(plain, dealt(n = 21)), names(plain))
     same <- bind(repeated, dealt(repeats = 3, n = 21))
     expect_output(print(same), "n = 21, 3 repeats")
@@ -113,8 +114,12 @@ test_that("every way to bind keeps how the folds were dealt", {
   expect_identical(plain$repeats, c(1L, 3L))
   repeated$learner <- "renamed"
   expect_output(print(repeated[1, ]), "3 repeats")
-  foreign <- dplyr::bind_rows(repeated, as.data.frame(stratified))
-  expect_argument_error(recommend(foreign), "`repeats`")
+  foreign <- as.data.frame(stratified)
+  expect_identical(nrow(recommend(dplyr::bind_rows(repeated, foreign))), 2L)
+  foreign$repeats <- NULL
+  expect_argument_error(
+    recommend(dplyr::bind_rows(repeated, foreign)), "`repeats`"
+  )
 })
 
 test_that("binding keeps the sampling of holdouts and the repeats of errors", {
@@ -156,14 +161,51 @@ test_that("no row is given the details of another run", {
   expect_identical(tidy(first[1, ], "folds"), tidy(run(1)[1, ], "folds"))
 })
 
-test_that("results of release 1 keep how their folds were dealt", {
-  saved <- dealt(stratify = TRUE, repeats = 12)
-  attr(saved, "details") <- list(
-    dealing = cbind(as.data.frame(saved)[1:4], how = "stratified, 12 repeats")
-  )
-  expect_output(print(saved), "n = 20, stratified, 12 repeats")
+test_that("a selection keeps the last keys in which its rows agree", {
+  columns <- c("population", "learner", "n", "folds", "mse", "se_mse")
+  repeated <- dealt(repeats = 3, metric = "brier")[columns]
+  expect_named(repeated, columns)
+  expect_output(print(repeated[1, ]), "3 repeats, Brier score")
+  expect_identical(recommend(repeated)$repeats, 3L)
   for (bind in binders()) {
-    expect_identical(bind(dealt(), saved)$repeats, c(1L, 1L, 12L, 12L))
+    both <- bind(repeated, dealt()[columns])
+    expect_identical(both$repeats, c(3L, 3L, 1L, 1L))
+    expect_identical(both$metric, rep(c("brier", "error"), each = 2))
+  }
+})
+
+test_that("results of release 1 keep how their folds were dealt", {
+  saved <- read_fixture("format-1")$results$cv_moments[1, ]
+  attr(saved, "details")$dealing <-
+    cbind(as.data.frame(saved)[1:4], how = "stratified, 12 repeats")
+  expect_output(print(saved), "stratified, 12 repeats")
+  for (bind in binders()) {
+    expect_identical(bind(dealt(), saved)$repeats, c(1L, 1L, 12L))
+    expect_identical(bind(saved, dealt())$stratify, c(TRUE, FALSE, FALSE))
+  }
+})
+
+test_that("every result of release 2 binds with a new one", {
+  saved <- read_fixture("release-2")
+  other <- list(other = learner_naive_bayes(2))
+  names <- grep("^(default|brier)[.]", names(saved$results), value = TRUE)
+  for (name in names) {
+    old <- saved$results[[name]]$object
+    metric <- if (startsWith(name, "brier")) "brier"
+    new <- make_result(sub(".*[.]", "", name), saved$rows, other, metric)
+    last_keys <- intersect(
+      c("metric", "repeats", "stratify", "sampling"), names(tidy(new))
+    )
+    for (bind in binders()) {
+      for (both in list(bind(old, new), bind(new, old), bind(old, old[0, ]))) {
+        expect_identical(class(both), class(new))
+        expect_identical(
+          unique(tidy(both)[last_keys]), unique(tidy(new)[last_keys])
+        )
+      }
+    }
+    expect_identical(capture.output(rbind(old)), capture.output(old))
+    expect_identical(tidy(old[nrow(old), ]), tidy(rbind(old)[nrow(old), ]))
   }
 })
 
@@ -173,4 +215,21 @@ test_that("errors of classes and of numbers bind, with any fold labels", {
   both <- rbind(classes, numbers)
   expect_identical(tidy(both, "folds")$fold, c("a", "b", "1", "2", "3", "4"))
   expect_identical(tidy(both, "predictions")$truth, c(mtcars$am, mtcars$mpg))
+})
+
+test_that("advice knows the apparent value by any label, however it is bound", {
+  run <- function(estimator) {
+    estimator_moments(
+      pop_table(Titanic), learner_majority(), 100, estimator,
+      reps = 50, seed = 1
+    )
+  }
+  held_out <- run(list(apparent = est_holdout(0.05)))
+  resubstituted <- run(list(`10-fold` = est_apparent()))
+  expect_lt(resubstituted$rmse, held_out$rmse)
+  for (bind in binders()) {
+    chosen <- recommend(bind(held_out, resubstituted))
+    expect_identical(chosen$estimator, "apparent")
+    expect_output(print(chosen), "No\\s+repeated\\s+splits")
+  }
 })

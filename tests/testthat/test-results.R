@@ -5,7 +5,7 @@ test_that("every result is a data frame with its verb's class and keys", {
     expect_identical(
       class(results[[verb]]), c(verb, "cvmoments_result", "data.frame")
     )
-    layout <- verb_record(verb)
+    layout <- record_of_verb(verb)
     expect_identical(
       names(results[[verb]])[seq_along(layout$keys)], layout$keys
     )
@@ -22,7 +22,8 @@ test_that("every result is a data frame with its verb's class and keys", {
 test_that("tidy() gives one row for each setting and statistic", {
   x <- results$cv_moments
   long <- tidy(x)
-  expect_named(long, c(names(x)[1:4], "statistic", "estimate", "std_error"))
+  keys <- c(names(x)[1:4], "repeats", "stratify", "metric")
+  expect_named(long, c(keys, "statistic", "estimate", "std_error"))
   expect_identical(nrow(long), 4L * 12L)
   expect_identical(long$estimate[long$statistic == "mse"], x$mse)
   expect_identical(long$std_error[long$statistic == "bias"], x$se_bias)
@@ -41,20 +42,17 @@ test_that("results survive saving, and a later format is refused", {
 })
 
 test_that("every statistic of every verb has a record", {
-  expect_true(all(names(results) %in% verbs_with("title")))
-  for (verb in verbs_with("title")) {
-    expect_true(all(nzchar(statistic_titles(verb_record(verb)$statistics))))
+  expect_true(all(names(results) %in% result_verbs))
+  for (verb in result_verbs) {
+    expect_true(all(nzchar(statistic_titles(record_of_verb(verb)$statistics))))
   }
 })
 
-test_that("a metric is an optional key, in the last column", {
-  x <- results$cv_moments
-  table <- cbind(metric = rep(c("error", "brier"), each = 4), rbind(x, x))
-  both <- new_result("cv_moments", table)
-  expect_named(both, c(names(x), "metric"))
-  expect_identical(unique(tidy(both)$metric), c("error", "brier"))
-  expect_output(print(both), "n = 12, brier")
-  expect_identical(nrow(recommend(both)), 4L)
+test_that("every result names its metric, and prints no constant setting", {
+  for (x in results) {
+    expect_identical(unique(x$metric), "error")
+    expect_no_match(capture.output(x), "\b(stratify|sampling|fresh)\b")
+  }
 })
 
 test_that("the range of a statistic follows the metric's", {
