@@ -89,7 +89,8 @@ add_overlay_run <- function(results, overlay) {
 report_times <- function(results) {
   times <- unique(results[c("file", "seconds")])
   slowest <- head(times[order(-times$seconds), ], 10)
-  cat(sprintf("\nThe slowest files, of %.0f s of processor time:\n", sum(times$seconds)))
+  total <- sum(times$seconds)
+  cat(sprintf("\nThe slowest files, of %.0f s of processor time:\n", total))
   cat(sprintf("%6.1f s  %s\n", slowest$seconds, slowest$file), sep = "")
 }
 

@@ -1,7 +1,6 @@
 for (fixture in recorded_fixtures()) {
   saved <- read_fixture(fixture)
   rows <- saved$rows
-  twin <- function(call) eval(call, list(rows = rows))
 
   test_that(paste("populations of", fixture, "are the populations they were"), {
     for (name in names(saved$populations)) {
@@ -13,7 +12,7 @@ for (fixture in recorded_fixtures()) {
       expect_keeps(sample[0, ], recorded$columns, name)
       # pop_like() draws its rows, so a twin of it would be another population.
       if (name %in% names(population_calls)) {
-        again <- twin(population_calls[[name]])
+        again <- eval(population_calls[[name]], list(rows = rows))
         expect_identical(sample, sample_rows(again, 8, seed = 1), label = name)
       }
 
@@ -37,10 +36,15 @@ for (fixture in recorded_fixtures()) {
           seed = 1
         ))
       }
-      again <- twin(learner_calls[[name]])
+      again <- eval(learner_calls[[name]], list(rows = rows))
       expect_identical(predictions(learner), predictions(again), label = name)
     }
   })
+}
+
+for (fixture in recorded_fixtures()) {
+  saved <- read_fixture(fixture)
+  rows <- saved$rows
 
   for (name in names(saved$adapters)) {
     test_that(paste("the", name, "learner of", fixture, "fits as it did"), {
@@ -65,7 +69,7 @@ for (fixture in recorded_fixtures()) {
       run <- function(metric) {
         tidy(make_result("cv_estimate", rows, learner_lda(), metric))
       }
-      again <- twin(metric_calls[[name]])
+      again <- eval(metric_calls[[name]], list(rows = rows))
       expect_identical(run(metric), run(again), label = name)
     }
   })
@@ -81,10 +85,14 @@ for (fixture in recorded_fixtures()) {
           metric = "balanced_error", seed = 1
         ))
       }
-      again <- twin(estimator_calls[[name]])
+      again <- eval(estimator_calls[[name]], list(rows = rows))
       expect_identical(run(estimator), run(again), label = name)
     }
   })
+}
+
+for (fixture in recorded_fixtures()) {
+  saved <- read_fixture(fixture)
 
   test_that(paste("models of", fixture, "predict, tidy, print and plot"), {
     for (name in names(saved$models)) {

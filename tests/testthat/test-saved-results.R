@@ -20,6 +20,10 @@ for (fixture in recorded_fixtures()) {
       expect_keeps(tidy(rejoined), recorded$tidied$statistics, "the parts")
     })
   }
+}
+
+for (fixture in recorded_fixtures()) {
+  saved <- read_fixture(fixture)
 
   test_that(paste("results of", fixture, "bind with new ones"), {
     for (name in names(saved$results)) {
