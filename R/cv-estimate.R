@@ -131,6 +131,7 @@ estimates_part <- function(case, found, sample, run) {
     undefined = undefined_detail(
       keys, found_field(found, "undefined"), may_average_folds(plans)
     ),
+    pooled = take_rows(keys, which(found_field(found, "pooled") == 1)),
     cautions = caution_detail(case, found, keys),
     scale = metric_scales(case, keys),
     event = event_detail(case, list2DF(learner))

@@ -77,6 +77,13 @@
 #' | Draw one | [autoplot()][autoplot.cvmoments_model] |
 #' | Load eight data sets for studying holdouts | [benchmark_data()] |
 #'
+#' @section The limit on work:
+#' One call may fit at most 10^10 models, which is hours of work for the very
+#' quickest. A larger job is refused before it starts. The count takes in every
+#' learner, setting, split and simulated sample, and the fits with which
+#' [learner_tuned()] scores its candidates. With `reps = NULL`, it takes the
+#' fewest samples that the call could draw. Exact moments need no fits.
+#'
 #' @section Background:
 #' The [glossary] defines the terms. [input_data] says how data are read,
 #' [exact_methods] what is computed without simulation, and [parallel_work] how

@@ -75,8 +75,8 @@ format_estimates <- function(x, name) {
   trimws(sub("[.]$", "", text))
 }
 
-# How an estimate was made, and known ways for it to mislead, beside the `keys`
-# of the rows that they affect.
+# Known ways for an estimate to mislead, beside the `keys` of the rows that they
+# affect.
 caution_detail <- function(case, found, keys) {
   cautions <- unlist(recursive = FALSE, lapply(
     seq_along(case$metrics), function(metric) {
@@ -99,15 +99,10 @@ estimate_cautions <- function(found, number, case) {
   reads_probabilities <- !is.null(classes) && metric$reads != "classes"
   may_compare <- metric$compares_rows ||
     (reads_probabilities && !is.null(metric$measure))
+  needs_many_rows <- metric$pools && !metric$needs_every_class
   c(
-    if (pooled) {
-      sprintf(
-        "For the %s, the held-out predictions were pooled, not measured split
-         by split.", metric$title
-      )
-    },
     if (pooled && may_compare) caution_texts[["pooled"]],
-    if (!pooled && metric$pools && has_small_tests(found$plan, case)) {
+    if (!pooled && needs_many_rows && has_small_tests(found$plan, case)) {
       sprintf(
         "Test sets this small bias the %s. Folds or repeated holdouts with
          pool = NULL do better.", metric$title
@@ -123,7 +118,7 @@ estimate_cautions <- function(found, number, case) {
 
 caution_texts <- c(
   pooled = "Pooling mixes the predictions of different models, which tends to
-    make an AUC or a slope too low. Stratified folds lessen that.",
+    make an AUC or a slope too low, most of all with unstratified folds.",
   certain = "Some held-out probabilities were 0 or 1. They were moved by 1e-15
     to give them logits, and the calibration depends on that choice.",
   may_be_certain = "Any probabilities of 0 or 1, which trees and neighbours
@@ -176,9 +171,20 @@ avoids_certainty <- function(learner) {
     (learner$kind == "naive_bayes" && learner$settings$laplace > 0)
 }
 
+pooled_note <- function(x) {
+  metrics <- unique(result_detail(x, "pooled")$metric)
+  if (length(metrics) > 0) {
+    paste0(
+      "Held-out predictions were pooled, not measured split by split, for ",
+      name_some(metrics), "."
+    )
+  }
+}
+
 estimate_notes <- function(x) {
   c(
     event_note(x),
+    pooled_note(x),
     undefined_notes(x),
     unique(result_detail(x, "cautions")$caution),
     "baseline is the same estimate with no predictors. se_resampling is how far
