@@ -40,15 +40,10 @@ time_holdouts <- function(study, fits) {
 count_audit_fits <- function(study, estimators, reps, coverage_reps) {
   sample <- data_sample(study$real, study$data)
   plans <- plan_estimators(estimators, sample, study$call)
-  sharing <- vctrs::vec_group_id(lapply(plans, `[[`, "splitter"))
-  fits <- vapply(plans, `[[`, numeric(1), "fits")
-  a_sample <- sum(tapply(fits, sharing, max), na.rm = TRUE)
+  a_sample <- count_plan_fits(plans, sample$rows)
   request <- interval_request("auto", 0.95, list(), NULL, study$units)
   methods <- interval_methods(request, study$case, study$units, study$call)
-  an_interval <- sum(vapply(methods, function(method) {
-    a_round <- if (method$kind == "nested") sum(seq_len(method$folds)) else 1
-    method$rounds * a_round
-  }, numeric(1)))
+  an_interval <- count_interval_fits(methods)
   matching_fits <- matching$samples * (10 + 3 * matching$steps)
   matching_fits + (reps + 3) * (a_sample + 3) +
     (coverage_reps + max(1, min(reps / 40, 5))) * (an_interval + 15)

@@ -102,6 +102,8 @@ cv_audit <- function(formula, data, learner, estimator = NULL, ...,
   coverage_reps <- if (check_flag(coverage)) ceiling(reps / 2) else 0
   # This refuses data that are too large before any work is done on them.
   made_size(study, NULL)
+  fits <- count_audit_fits(study, estimators, reps, coverage_reps)
+  check_fit_count(list(study$case), fits, call)
   trial <- trial_run(study)
   announce_time(trial$seconds, study, estimators, reps, coverage_reps)
 

@@ -52,3 +52,16 @@ count_plan_fits <- function(plans, rows) {
   sharing <- vctrs::vec_group_id(lapply(plans, `[[`, "splitter"))
   sum(tapply(replace(fits, is.na(fits), 1), sharing, max))
 }
+
+# The fits that some intervals make to one sample. Nested cross-validation fits
+# a model without each fold, and one without each pair of folds.
+count_interval_fits <- function(methods) {
+  sum(vapply(methods, function(method) {
+    folds <- as.double(method[["folds"]] %||% 0)
+    a_round <- switch(method$kind,
+      nested = folds * (folds + 1) / 2,
+      max(folds, 1)
+    )
+    method$rounds * a_round
+  }, numeric(1)))
+}
