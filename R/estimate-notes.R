@@ -3,8 +3,11 @@
 
 # `of_folds` says of each row whether it averages over folds, and is recycled.
 undefined_detail <- function(keys, share, of_folds = FALSE) {
-  of_folds <- rep_len(of_folds, nrow(keys))
-  take_rows(cbind(keys, share, of_folds), which(share > 0))
+  rows <- which(share > 0)
+  if (length(rows) > 0) {
+    of_folds <- rep_len(of_folds, nrow(keys))
+    take_rows(cbind(keys, share, of_folds), rows)
+  }
 }
 
 may_average_folds <- function(plans) {
@@ -83,10 +86,8 @@ caution_detail <- function(case, found, keys) {
       lapply(found, estimate_cautions, metric, case)
     }
   ))
-  cbind(
-    take_rows(keys, rep(seq_along(cautions), lengths(cautions))),
-    caution = as.character(unlist(cautions))
-  )
+  rows <- rep(seq_along(cautions), lengths(cautions))
+  if (length(rows) > 0) cbind(take_rows(keys, rows), caution = unlist(cautions))
 }
 
 estimate_cautions <- function(found, number, case) {

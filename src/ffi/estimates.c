@@ -110,8 +110,48 @@ static void pool_without(Jackknife *jackknife, Records records, int bin, Evidenc
   resampler_close_pool(resampler, evidence);
 }
 
+/* Counts, for each class of the sample, the splits with none of it to train on. */
+typedef struct {
+  int classes; /* 0 for a numeric response */
+  const int *label;
+  int *size; /* these three are by class */
+  int *trained;
+  double *splits;
+} Untrained;
+
+static Untrained untrained_create(Arena *arena, const Job *job, int classes, double *splits) {
+  const Untrained untrained = {classes, job->population->label, ARENA_NEW(arena, int, classes),
+                               ARENA_NEW(arena, int, classes), splits};
+  for (int i = 0; classes > 0 && i < job->n; i++) {
+    untrained.size[untrained.label[i]]++;
+  }
+  return untrained;
+}
+
+static void untrained_add(Untrained untrained, const Splitter *splitter, int number,
+                          Predicted test) {
+  const size_t bytes = (size_t)untrained.classes * sizeof(int);
+  if (splitter->training != NULL) {
+    ffi_require(number < splitter->splits, "heads");
+    const RowList training = splitter->training[number];
+    memset(untrained.trained, 0, bytes);
+    for (int i = 0; i < training.count; i++) {
+      untrained.trained[untrained.label[training.row[i]]]++;
+    }
+  } else {
+    memcpy(untrained.trained, untrained.size, bytes);
+    for (int i = 0; i < test.count; i++) {
+      untrained.trained[test.label[i]]--;
+    }
+  }
+  for (int c = 0; c < untrained.classes; c++) {
+    untrained.splits[c] += untrained.size[c] > 0 && untrained.trained[c] == 0;
+  }
+}
+
 /* Also writes each split's values, by metric and then split. */
-static void gather_evidence(Arena *arena, Jackknife *jackknife, Records records, double *value) {
+static void gather_evidence(Arena *arena, Jackknife *jackknife, Records records, double *value,
+                            Untrained untrained) {
   Resampler *resampler = &jackknife->resampler;
   const int metrics = resampler->metrics.count;
   const bool spans_rounds = resampler->pools && resampler->resampling->pools_rounds;
@@ -125,6 +165,10 @@ static void gather_evidence(Arena *arena, Jackknife *jackknife, Records records,
     resampler_add(resampler, &result, by_bin[round % jackknife->bins]);
     for (int m = 0; m < metrics; m++) {
       *value++ = split_value(resampler, m, result.test);
+    }
+    if (untrained.classes > 0) {
+      untrained_add(untrained, &resampler->resampling->splitter, unread.splits_read - 1,
+                    result.test);
     }
   }
   resampler_close_pool(resampler, jackknife->total);
@@ -159,37 +203,6 @@ static double resampling_error(const Jackknife *jackknife, const EstimatorType *
   return sqrt(variance);
 }
 
-/* Counts, for each class of the sample, the splits with none of it to train on. */
-static void count_untrained(Arena *arena, const Job *job, const Splitter *splitter, Records records,
-                            double *splits) {
-  const int *label = job->population->label;
-  const int classes = job->population->data->classes;
-  int *size = ARENA_NEW(arena, int, classes);
-  int *trained = ARENA_NEW(arena, int, classes);
-  for (int i = 0; i < job->n; i++) {
-    size[label[i]]++;
-  }
-  SplitResult result;
-  for (int round; records_next(&records, &result, &round);) {
-    if (splitter->training != NULL) {
-      ffi_require(records.splits_read <= splitter->splits, "heads");
-      const RowList training = splitter->training[records.splits_read - 1];
-      memset(trained, 0, (size_t)classes * sizeof(int));
-      for (int i = 0; i < training.count; i++) {
-        trained[label[training.row[i]]]++;
-      }
-    } else {
-      memcpy(trained, size, (size_t)classes * sizeof(int));
-      for (int i = 0; i < result.test.count; i++) {
-        trained[result.test.label[i]]--;
-      }
-    }
-    for (int c = 0; c < classes; c++) {
-      splits[c] += size[c] > 0 && trained[c] == 0;
-    }
-  }
-}
-
 static double *new_zeros(SEXP list, int place, R_xlen_t count) {
   double *numbers = REAL(SET_VECTOR_ELT(list, place, Rf_allocVector(REALSXP, count)));
   for (R_xlen_t i = 0; i < count; i++) {
@@ -221,10 +234,9 @@ static SEXP estimates(Call *call, SEXP arguments) {
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   double *field = new_zeros(result, 0, (R_xlen_t)FIELDS * estimators.count * metrics);
   Jackknife jackknife = jackknife_create(arena, &job, estimators.resampling, threads->monitor);
-  gather_evidence(arena, &jackknife, records, new_zeros(result, 1, splits * metrics));
-  if (suits_classes(data)) {
-    count_untrained(arena, &job, splitter, records, new_zeros(result, 2, data->classes));
-  }
+  const int classes = suits_classes(data) ? data->classes : 0;
+  const Untrained untrained = untrained_create(arena, &job, classes, new_zeros(result, 2, classes));
+  gather_evidence(arena, &jackknife, records, new_zeros(result, 1, splits * metrics), untrained);
   for (int m = 0; m < metrics; m++) {
     const FullFit fit = {apparent[m], no_information[m]};
     for (int e = 0; e < estimators.count; e++, field += FIELDS) {
