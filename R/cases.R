@@ -142,10 +142,6 @@ metric_labels <- function(case) {
   vapply(case$metrics, `[[`, character(1), "label")
 }
 
-kinds_of_metrics <- function(case) {
-  vapply(case$metrics, `[[`, character(1), "kind")
-}
-
 check_leaves_rows <- function(population, n, call) {
   size <- population_size(population)
   if (n >= size) {

@@ -50,7 +50,8 @@ count_plan_fits <- function(plans, rows) {
     if (is.null(folds)) plan$fits else as.double(plan$rounds) * min(folds, rows)
   }, numeric(1))
   sharing <- vctrs::vec_group_id(lapply(plans, `[[`, "splitter"))
-  sum(tapply(replace(fits, is.na(fits), 1), sharing, max))
+  shared <- split(replace(fits, is.na(fits), 1), sharing)
+  sum(vapply(shared, max, numeric(1)))
 }
 
 # The fits that some intervals make to one sample. Nested cross-validation fits

@@ -27,6 +27,9 @@
 #' @param takes_logits Flag: whether it reads probabilities by their logits.
 #' @param ignores_shares Flag: whether it stays the same when only the classes'
 #'   shares change.
+#' @param tuning_rank Number: of a call's metrics, the lowest tunes a learner.
+#'   Costs are the user's own statement of what matters, so they come first, and
+#'   the error rate is too coarse to tell candidates apart, so it comes late.
 #' @param baseline `NULL`, or a function of a population and the bound record:
 #'   the true value of a model with no predictors.
 #' @param best `NULL`, or a function of the same: the true value of the best
@@ -42,7 +45,7 @@ new_metric_kind <- function(title, responses, reads = "means", better = "lower",
                             compares_rows = FALSE, ranks = FALSE,
                             needs_every_class = FALSE, has_event = FALSE,
                             takes_logits = FALSE, ignores_shares = FALSE,
-                            baseline = NULL, best = NULL,
+                            tuning_rank = Inf, baseline = NULL, best = NULL,
                             bind = function(record, ...) record) {
   as.list(environment())
 }
@@ -63,21 +66,21 @@ metric_kinds <- list(
   error = new_metric_kind(
     "error rate", "classes", "classes",
     range = c(0, 1), is_zero_one = TRUE, is_misclassification = TRUE,
-    counts_mistakes = TRUE,
+    counts_mistakes = TRUE, tuning_rank = 6,
     baseline = function(population, ...) 1 - max(class_shares(population)),
     best = function(population, ...) lowest_error(population)
   ),
   balanced_error = new_metric_kind(
     "balanced error", "classes", "classes",
     range = c(0, 1), is_mean = FALSE, pools = TRUE, needs_every_class = TRUE,
-    ignores_shares = TRUE,
+    ignores_shares = TRUE, tuning_rank = 5,
     baseline = function(population, ...) {
       if_response_varies(population, 1 - 1 / sum(class_shares(population) > 0))
     }
   ),
   brier = new_metric_kind(
     "Brier score", "classes",
-    range = c(0, 1), counts_mistakes = TRUE,
+    range = c(0, 1), counts_mistakes = TRUE, tuning_rank = 2,
     baseline = function(population, ...) {
       least_brier(rbind(class_shares(population)))
     },
@@ -85,6 +88,7 @@ metric_kinds <- list(
   ),
   log_loss = new_metric_kind(
     "log loss", "classes",
+    tuning_rank = 3,
     baseline = function(population, ...) {
       least_log_loss(rbind(class_shares(population)))
     },
@@ -94,7 +98,7 @@ metric_kinds <- list(
     "AUC", "classes",
     better = "higher", range = c(0, 1), is_mean = FALSE, compares_rows = TRUE,
     ranks = TRUE, needs_every_class = TRUE, has_event = TRUE,
-    ignores_shares = TRUE,
+    ignores_shares = TRUE, tuning_rank = 4,
     baseline = function(population, ...) if_response_varies(population, 0.5),
     best = function(population, ...) of_known_cells(population, greatest_auc)
   ),
@@ -109,23 +113,23 @@ metric_kinds <- list(
   ),
   squared_error = new_metric_kind(
     "squared error", "numbers",
-    power = 2,
+    power = 2, tuning_rank = 7,
     baseline = function(population, ...) mean(deviations(population)^2),
     best = function(population, ...) lowest_error(population)
   ),
   absolute_error = new_metric_kind(
     "absolute error", "numbers",
-    power = 1,
+    power = 1, tuning_rank = 9,
     baseline = function(population, ...) mean(abs(deviations(population)))
   ),
   r_squared = new_metric_kind(
     "R squared", "numbers",
     better = "higher", range = c(-Inf, 1), is_mean = FALSE, pools = TRUE,
-    baseline = function(...) 0
+    tuning_rank = 8, baseline = function(...) 0
   ),
   cost = new_metric_kind(
     "cost", "classes",
-    by_name = FALSE, is_misclassification = TRUE,
+    by_name = FALSE, is_misclassification = TRUE, tuning_rank = 1,
     baseline = function(population, metric) {
       least_cost(rbind(class_shares(population)), metric$costs)
     },

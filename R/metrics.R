@@ -53,14 +53,14 @@
 #' numbers are *means over rows*, so any test set defines them. The others
 #' describe a set of rows as a whole, and a small set may not define them:
 #'
-#' * The AUC and the balanced error need at least two classes, and use those
-#'   that are present.
+#' * The AUC and the balanced error need every class that the data have.
 #' * Calibration of probabilities needs both classes. The slope also needs
 #'   predictions that vary and that do not separate the classes.
 #' * R squared needs a response that varies.
 #'
 #' Such a test set is left out of the mean, and the print-out says how many
-#' were. Stratified or pooled folds usually avoid the problem; see [estimators].
+#' were. Stratified folds usually avoid the problem, and so does pooling, which
+#' is the default for all of these but the AUC; see [estimators].
 #'
 #' @param costs Square numeric matrix, with a row for each true class and a
 #'   column for each decision. Classes are matched by name, or taken in the
@@ -77,6 +77,9 @@
 #'   with a named column for each class. For a numeric response, `prediction` is
 #'   always a numeric vector, and `"numeric"` says that the response must be
 #'   read as numbers.
+#' @param pool Flag: whether folds and holdouts measure their predictions
+#'   together by default; see [estimators]. Use `TRUE` for a metric that small
+#'   test sets bias, such as a root mean square or an F score.
 #' @return A list of class `cvmoments_metric`.
 #' @references Hand, D. J. and Till, R. J. (2001). A simple generalisation of
 #'   the area under the ROC curve for multiple class classification problems.
@@ -112,12 +115,13 @@ metric_cost <- function(costs) {
 #' @rdname metrics
 #' @export
 metric_custom <- function(measure, name = "custom", better = "lower",
-                          type = "class") {
+                          type = "class", pool = FALSE) {
   check_given(measure, "measure", current_env())
   settings <- list(
     measure = check_function(measure),
     better = check_choice(better, c("lower", "higher")),
-    type = check_choice(type, c("class", "prob", "numeric"))
+    type = check_choice(type, c("class", "prob", "numeric")),
+    pool = check_flag(pool)
   )
   check_takes_two(measure, "`y` and `prediction`", "measure")
   new_metric("custom", check_string(name), settings)
@@ -138,7 +142,7 @@ check_metrics <- function(metric, call) {
 
 check_metric <- function(x, arg, call) {
   if (is.character(x)) {
-    named <- setdiff(names(metric_kinds), c("cost", "custom"))
+    named <- names(named_metric_kinds())
     return(new_metric(check_choice(x, named, arg = arg, call = call)))
   }
   wanted <- "a metric's name, or a metric_cost() or metric_custom()"
@@ -150,7 +154,7 @@ print.cvmoments_metric <- function(x, ...) {
   x <- check_metric(x, "x", current_env())
   better <- metric_record(x)$better
   print_lines(c(paste("Metric", x$label), paste0("Better: ", better, ".")))
-  if (x$kind == "cost") {
+  if (!is.null(x$settings$costs)) {
     print_lines("Costs, by true class (rows) and decision (columns):")
     print(x$settings$costs)
   }

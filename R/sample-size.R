@@ -86,6 +86,7 @@ sample_size <- function(population, learner, ..., metric = NULL, target = NULL,
   if (!is.null(margin)) {
     cases <- lapply(cases, with_user_code, list(estimator$settings$estimate))
   }
+  check_size_fits(cases, goals, reps, call)
 
   run <- new_run(seed, threads, length(cases))
   run_case <- function(i, run) case_size(cases[[i]], goals[[i]], reps, run)
@@ -127,6 +128,16 @@ check_goal <- function(target, margin, metrics, call) {
     refuse_argument(values, wanted, arg, call)
   }
   as.double(unname(values))
+}
+
+# The sizes that a search will try are not known, so this counts only the first,
+# which it is sure of.
+check_size_fits <- function(cases, goals, reps, call) {
+  sizes <- lapply(goals, function(goal) starting_size(goal$sizes))
+  fits <- unlist(Map(function(goal, n) {
+    (reps %||% goal$reps(n)) * (1 + count_plan_fits(goal[["plans"]], n))
+  }, goals, sizes))
+  check_fit_count(Map(at_size, cases, sizes), fits, call)
 }
 
 # Small samples have problems, such as separation, that a study of the size

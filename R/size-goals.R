@@ -4,6 +4,7 @@
 #   sizes       the smallest and largest sizes to try
 #   share       the most of a finite population that a sample may take
 #   best        a value that no model can beat, if the goal lies beyond it
+#   plans       those of its estimator, if it has one
 #   reps        function of a size, which gives the usual number of samples
 #   simulate    function of the case at one size, the number of samples and the
 #               run. It returns a function of a confidence level, which gives
@@ -39,11 +40,11 @@ margin_goal <- function(case, margin, estimator, max_n, call) {
   share <- 0.5
   largest <- largest_size(case, max_n, share)
   # Refuses an estimator that does not suit, before any work is done.
-  estimator_study(at_size(case, largest), list(estimator), call)
+  study <- estimator_study(at_size(case, largest), list(estimator), call)
   list(
     keys = list(margin = margin, estimator = estimator$label),
     acceptable = c(-Inf, margin), sizes = c(min(smallest, largest), largest),
-    share = share,
+    share = share, plans = study$plans,
     reps = function(n) min(max(1e6 %/% n, 400), 2000),
     simulate = function(case, reps, run) {
       simulate_miss(case, estimator, reps, run)

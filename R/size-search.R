@@ -18,10 +18,14 @@ finest_ratio <- 1.1
 
 most_sizes <- 40
 
+starting_size <- function(sizes) {
+  min(max(first_size, sizes[[1]]), sizes[[2]])
+}
+
 # `measure` is a function of a size that returns its row of the curve. `sizes`
 # and `acceptable` are ranges.
 search_sizes <- function(measure, sizes, acceptable) {
-  curve <- measure(min(max(first_size, sizes[[1]]), sizes[[2]]))
+  curve <- measure(starting_size(sizes))
   while (nrow(curve) < most_sizes) {
     n <- next_size(curve, sizes, acceptable)
     if (is.na(n)) {

@@ -16,22 +16,14 @@ tuning_plan <- function(settings, sample, call) {
   list(kind = kind, fits = 1, no_baseline = TRUE)
 }
 
-cannot_tune <- c(
-  apparent = "It tests candidates on their own training rows, so the one that
-              overfits most would always win.",
-  splits = "Your own splits are of the whole data, not of each fit's rows.",
-  custom = "It is a function of the sample alone, so it would give every
-            candidate the same score.",
-  tuning = "It reports the score of a tuning that is already done."
-)
-
 check_inner_estimator <- function(x, arg, call) {
   x <- check_estimator(x, arg, call)
-  if (x$kind %in% names(cannot_tune)) {
+  reason <- estimator_kinds[[x$kind]]$cannot_tune
+  if (!is.null(reason)) {
     raise_error(
       c(
         "The {.arg {arg}} {.val {x$label}} cannot choose among candidates.",
-        i = cannot_tune[[x$kind]],
+        i = reason,
         i = "Use {.fn est_cv}, {.fn est_holdout} or {.fn est_bootstrap}."
       ),
       "argument", call
@@ -39,13 +31,6 @@ check_inner_estimator <- function(x, arg, call) {
   }
   x
 }
-
-# The metrics that best tell candidates apart come first. Costs are the user's
-# own statement of what matters, and the error rate is too coarse to see much.
-tuning_preference <- c(
-  "cost", "brier", "log_loss", "auc", "balanced_error", "error",
-  "squared_error", "r_squared", "absolute_error"
-)
 
 # Gives each tuned learner that has no metric of its own one of the call's.
 with_tuning_metric <- function(learner, metrics, call) {
@@ -60,8 +45,7 @@ with_tuning_metric <- function(learner, metrics, call) {
 
 choose_tuning_metric <- function(metrics, learner, call) {
   metrics <- metrics[!duplicated(lapply(metrics, `[`, c("kind", "settings")))]
-  kinds <- vapply(metrics, `[[`, character(1), "kind")
-  rank <- match(kinds, tuning_preference, nomatch = length(metric_kinds) + 1)
+  rank <- metric_facts(lapply(metrics, metric_record), "tuning_rank")
   best <- metrics[rank == min(rank)]
   if (length(best) > 1) {
     raise_error(

@@ -14,7 +14,7 @@ test_that("unequal folds of the user's give the errors worked by hand", {
   expect_identical(as.character(predictions$prediction), rep("a", 7))
 })
 
-test_that("groups of unequal size give the means over folds and over rows", {
+test_that("groups of unequal size are weighted by their rows", {
   data <- data.frame(
     y = c("a", "a", "b", "a", "b", "a", "a", "a", "a"),
     id = rep(c("p", "q", "r"), c(3, 2, 4))
@@ -24,12 +24,12 @@ test_that("groups of unequal size give the means over folds and over rows", {
   }
   # Every model says "a", which misses one row of three, one of two and none.
   result <- run(data, Inf)
-  expect_equal(result$error, (1 / 3 + 1 / 2 + 0) / 3)
+  expect_equal(result$error, 2 / 9)
   expect_equal(result$error_by_row, 2 / 9)
   expect_setequal(tidy(result, "folds")$n_test, 2:4)
-  expect_output(print(result), "error +error_by_row\n.* 0.2778 +0.2222")
+  expect_output(print(result), "error +error_by_row\n.* 0.2222 +0.2222")
   estimate <- cv_estimate(
-    y ~ ., data, learner_majority(), est_cv(3),
+    y ~ ., data, learner_majority(), est_cv(3, pool = FALSE),
     group = "id", seed = 1
   )
   expect_equal(c(estimate$estimate, estimate$estimate_by_row), c(5, 4) / 18)

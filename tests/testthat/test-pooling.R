@@ -88,6 +88,22 @@ test_that("repeated holdouts are pooled over all their repeats", {
   expect_equal(own$estimate, all)
 })
 
+test_that("a metric of your own can ask to be pooled", {
+  measure <- function(y, prediction) {
+    plain_r_squared(list(truth = y, prediction = prediction))
+  }
+  result <- cars_estimate(est_cv(), list(
+    metric_custom(measure, "pooled", type = "numeric", pool = TRUE),
+    metric_custom(measure, "averaged", type = "numeric")
+  ))
+  rows <- tidy(result, "predictions")
+  expect_equal(
+    result$estimate,
+    c(plain_r_squared(rows), mean(by_split(rows, plain_r_squared)))
+  )
+  expect_output(print(result), wrapped("split by split, for pooled\\."))
+})
+
 test_that("leave-one-out pools what one row cannot define, except the AUC", {
   fit <- lm(mpg ~ wt + hp, mtcars)
   press <- mean((residuals(fit) / (1 - hatvalues(fit)))^2)

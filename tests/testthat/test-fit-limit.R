@@ -1,0 +1,30 @@
+expect_too_many <- function(object, count) {
+  testthat::expect_error(
+    object, paste0("fit about ", count),
+    class = "cvmoments_error_limit"
+  )
+}
+
+# One fit is 2 x 10^7 scores, and then the winner's own.
+slowly_tuned <- learner_tuned(lapply(c(1, 3), learner_knn), est_cv(10, 1e6))
+
+test_that("the fits of tuning count towards the limit", {
+  expect_too_many(
+    cv_error(Species ~ ., iris, slowly_tuned, repeats = 100), "20,000,000,000"
+  )
+  nested <- learner_screened(learner_tuned(list(slowly_tuned), est_cv(99)), 2)
+  expect_too_many(cv_estimate(Species ~ ., iris, nested), "20,000,000,000")
+  expect_too_many(cv_audit(Species ~ ., iris, slowly_tuned), "")
+})
+
+test_that("a search for a sample size is held to the limit", {
+  population <- pop_glm(c(0, 1))
+  expect_too_many(sample_size(population, slowly_tuned, target = 0.3), "")
+  expect_too_many(
+    sample_size(
+      population, learner_lda(),
+      margin = 0.1, estimator = est_cv(10, 1e6), reps = 1e5
+    ),
+    "1,000,000,000,000"
+  )
+})
