@@ -96,18 +96,12 @@ estimate_cautions <- function(found, number, case) {
   }
   metric <- case$metrics[[number]]
   classes <- case$population$classes
-  pooled <- found$fields[["pooled", number]] == 1
   reads_probabilities <- !is.null(classes) && metric$reads != "classes"
-  may_compare <- metric$compares_rows ||
-    (reads_probabilities && !is.null(metric$measure))
-  needs_many_rows <- metric$pools && !metric$needs_every_class
   c(
-    if (pooled && may_compare) caution_texts[["pooled"]],
-    if (!pooled && needs_many_rows && has_small_tests(found$plan, case)) {
-      sprintf(
-        "Test sets this small bias the %s. Folds or repeated holdouts with
-         pool = NULL do better.", metric$title
-      )
+    if (found$fields[["pooled", number]] == 1) {
+      pooling_caution(metric, reads_probabilities)
+    } else {
+      small_test_caution(metric, found$plan, case)
     },
     if (reads_probabilities && metric$takes_logits &&
       has_certain_predictions(found$predictions)) {
@@ -115,6 +109,14 @@ estimate_cautions <- function(found, number, case) {
     },
     untrained_caution(found, classes)
   )
+}
+
+# A user's own metric of probabilities may be an AUC.
+pooling_caution <- function(metric, reads_probabilities) {
+  is_own <- !is.null(metric$measure)
+  if (metric$compares_rows || (is_own && reads_probabilities)) {
+    caution_texts[["pooled"]]
+  }
 }
 
 caution_texts <- c(
@@ -127,13 +129,21 @@ caution_texts <- c(
     and estimated, then depends on that choice. The Brier score does not."
 )
 
-# Whether a test set holds fewer than 30 rows, or 30 of the rarest class. The
-# optimism bootstrap tests on all the rows.
-has_small_tests <- function(plan, case) {
+# A test set is small with fewer than 30 rows, or 30 of the rarest class. That
+# does not harm a metric that only needs every class, nor the optimism
+# bootstrap, which tests on all the rows.
+small_test_caution <- function(metric, plan, case) {
+  if (!metric$pools || metric$needs_every_class || plan$kind == "optimism") {
+    return(NULL)
+  }
   y <- case$population$y
   sizes <- if (is.factor(y)) tabulate(y) else case$n
-  tested <- min(sizes[sizes > 0]) * plan$tested / mean(plan$round_sizes)
-  plan$kind != "optimism" && tested < 30
+  if (min(sizes[sizes > 0]) * plan$tested / mean(plan$round_sizes) < 30) {
+    sprintf(
+      "Test sets this small bias the %s. Folds or repeated holdouts with
+       pool = NULL do better.", metric$title
+    )
+  }
 }
 
 untrained_caution <- function(found, classes) {

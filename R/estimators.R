@@ -35,7 +35,7 @@
 #' Folds and holdouts can be put together in two ways. `pool = FALSE` measures
 #' each test set and takes the plain mean. `pool = TRUE` measures the held-out
 #' predictions together: those of each repeat of cross-validation, or those of
-#' all the holdouts. With `pool = NULL` each metric of a call gets what suits it:
+#' all the holdouts. With `pool = NULL` each metric gets what suits it:
 #'
 #' * R squared, the balanced error and calibration are pooled. A small test set
 #'   biases them badly: on `mtcars`, the mean over 10 folds of a good model's R

@@ -1,5 +1,5 @@
-# The limit on the work of one call. Each verb counts its own fits, and asks here
-# before it starts.
+# The limit on the work of one call. Each verb counts its own fits, and asks
+# here before it starts.
 
 #' Refuse a call that would fit more than `max_fits` models
 #'

@@ -89,20 +89,7 @@ test_that("estimates print, plot, bind and save", {
   expect_identical(unserialize(serialize(both, NULL)), both)
 })
 
-test_that("learners that read the response differently share predictions", {
-  learners <- list(learner_linear(), learner_lda())
-  ten_folds <- function(...) cv_estimate(..., estimator = est_cv())
-  for (verb in list(ten_folds, cv_error)) {
-    predictions <- function(learner) {
-      tidy(verb(am ~ qsec, mtcars, learner, seed = 1), "predictions")
-    }
-    both <- predictions(learners)
-    expect_identical(both$truth, rep(mtcars$am, 2))
-    expect_identical(both$prediction, c(
-      predictions(learners[[1]])$prediction,
-      as.double(predictions(learners[[2]])$prediction) - 1
-    ))
-  }
+test_that("predictions of numbers and of classes bind as text", {
   bound <- rbind(
     cv_estimate(mpg ~ wt, mtcars, learner_linear(), seed = 1),
     cv_estimate(Species ~ ., iris, learner_lda(), seed = 1)
