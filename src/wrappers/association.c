@@ -1,6 +1,6 @@
 #include "association.h"
 
-#include "tails.h"
+#include "../core/tails.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,13 +2,18 @@
  * sections 8.9 and 8.17, taken on the side of the distribution where it converges quickly. */
 #include "tails.h"
 
-#include "../core/log_gamma.h"
+#include "log_gamma.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 
 #define TOLERANCE 1e-14
 #define MAX_TERMS 1000000
+
+/* Quantiles come from Newton's method, whose error is about the square of its last step. */
+#define LAST_STEP 1e-9
+#define MAX_STEPS 100
 
 /* Stands in for a denominator of 0. */
 #define TINY 1e-300
@@ -73,8 +78,28 @@ double chi_square_log_tail(double statistic, double freedom) {
   return x > shape + 1 ? gamma_log_upper(x, shape) : log_complement(gamma_log_lower(x, shape));
 }
 
+/* The log tail is concave in the root of the statistic, so Newton's method cannot go astray. */
+double chi_square_critical(double alpha, double freedom) {
+  if (alpha <= 0 || alpha >= 1) {
+    return alpha <= 0 ? INFINITY : 0;
+  }
+  double root = sqrt(freedom);
+  double step = INFINITY;
+  for (int i = 0; i < MAX_STEPS && fabs(step) > LAST_STEP * root; i++) {
+    const double log_tail = chi_square_log_tail(root * root, freedom);
+    const double hazard = 2 / root * exp(gamma_log_kernel(root * root / 2, freedom / 2) - log_tail);
+    step = (log_tail - log(alpha)) / hazard;
+    root += step;
+  }
+  return root * root;
+}
+
+static double beta_log_kernel(double x, double rest, double a, double b) {
+  return a * log(x) + b * log(rest) - (log_gamma(a) + log_gamma(b) - log_gamma(a + b));
+}
+
 /* `rest` is 1 - x, without the loss of digits. */
-static double beta_log_lower(double x, double rest, double a, double b) {
+static double beta_log_fraction(double x, double rest, double a, double b) {
   Fraction fraction = fraction_start(1);
   bool changed = true;
   for (int k = 0; k < MAX_TERMS && changed; k++) {
@@ -83,8 +108,12 @@ static double beta_log_lower(double x, double rest, double a, double b) {
     changed = fraction_extend(&fraction, odd * x, 1);
     changed |= fraction_extend(&fraction, even * x, 1);
   }
-  const double log_beta = log_gamma(a) + log_gamma(b) - log_gamma(a + b);
-  return a * log(x) + b * log(rest) - log_beta - log(a * fraction.value);
+  return beta_log_kernel(x, rest, a, b) - log(a * fraction.value);
+}
+
+static double beta_log_lower(double x, double rest, double a, double b) {
+  return x < (a + 1) / (a + b + 2) ? beta_log_fraction(x, rest, a, b)
+                                   : log_complement(beta_log_fraction(rest, x, b, a));
 }
 
 double f_log_tail(double statistic, double freedom, double residual_freedom) {
@@ -92,11 +121,21 @@ double f_log_tail(double statistic, double freedom, double residual_freedom) {
   if (odds <= 0 || isinf(odds)) {
     return odds <= 0 ? 0 : -INFINITY;
   }
-  const double unexplained = 1 / (1 + odds);
-  const double explained = odds / (1 + odds);
-  const double a = residual_freedom / 2;
-  const double b = freedom / 2;
-  return unexplained < (a + 1) / (a + b + 2)
-             ? beta_log_lower(unexplained, explained, a, b)
-             : log_complement(beta_log_lower(explained, unexplained, b, a));
+  return beta_log_lower(1 / (1 + odds), odds / (1 + odds), residual_freedom / 2, freedom / 2);
+}
+
+/* A quantile of a beta distribution, whose log tail is concave in the log of the chance. */
+double binomial_lower_limit(double successes, double trials, double alpha) {
+  const double failures = trials - successes;
+  double chance = successes / (trials + 1);
+  double step = INFINITY;
+  for (int i = 0; i < MAX_STEPS && fabs(step) > LAST_STEP && chance > DBL_MIN; i++) {
+    const double rest = 1 - chance;
+    const double log_tail = beta_log_lower(chance, rest, successes, failures + 1);
+    const double slope =
+        exp(beta_log_kernel(chance, rest, successes, failures + 1) - log_tail) / rest;
+    step = (log(alpha) - log_tail) / slope;
+    chance *= exp(step);
+  }
+  return chance;
 }
