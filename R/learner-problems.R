@@ -42,10 +42,6 @@ raise_learner_error <- function(problem, state, ...) {
 
 describe_replicate <- function(replicate, design) {
   meaning <- switch(design$kind,
-    prediction = sprintf(
-      " (fold %d of repeat %d)",
-      (replicate - 1) %% design$folds + 1, (replicate - 1) %/% design$folds + 1
-    ),
     splits = describe_split(replicate, design$round_sizes),
     interval = sprintf(" of the %s interval", design$method$kind)
   )

@@ -3,7 +3,7 @@
 
 #include "rng.h"
 
-/* What a random stream is for. The numbers are part of every seeded result. */
+/* What a random stream is for. */
 typedef enum {
   FOR_SAMPLE,
   FOR_SHUFFLE,

@@ -17,7 +17,7 @@ typedef struct {
 
 extern const Design cross_validation_design;
 
-/* One split of each sample. A setting is a number of test rows; none gives a learning curve. */
+/* One split of each sample. A setting is a number of test rows. */
 typedef struct {
   const int *test_rows;
   bool fixed_sample;

@@ -18,7 +18,7 @@ static void hold_out(Worker *worker, Rows rows, Rng replicate, int test_rows, do
   const HoldoutPlan *plan = worker->job->plan;
   const Rows training = rows_slice(rows, 0, rows.count - test_rows);
   model_fit(&worker->model, training, stream_for(replicate, FOR_FIT, test_rows));
-  if (plan->with_estimate && test_rows > 0) {
+  if (plan->with_estimate) {
     Rng ties = stream_for(replicate, FOR_TIES, test_rows);
     const double *loss = test_model(&worker->tester, &worker->model,
                                     rows_slice(rows, training.count, test_rows), &ties);

@@ -29,7 +29,7 @@ static void read_holdout(Arena *arena, SEXP design, Job *job) {
   HoldoutPlan *plan = ARENA_NEW(arena, HoldoutPlan, 1);
   job->settings = ffi_length(design, "test_rows");
   *plan = (HoldoutPlan){
-      .test_rows = ffi_ints(design, "test_rows", job->settings, 0, job->n - 1),
+      .test_rows = ffi_ints(design, "test_rows", job->settings, 1, job->n - 1),
       .fixed_sample = ffi_flag(design, "fixed_sample"),
       .with_estimate = ffi_flag(design, "with_estimate"),
       .with_truth = ffi_flag(design, "with_truth"),

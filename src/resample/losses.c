@@ -19,26 +19,6 @@ static void chances_of_error(Model *model, Rows rows, double *loss) {
   }
 }
 
-/* Settles a tie so that the row is wrong exactly when draw_loss() would make it so. With two
- * classes, costs that are a multiple of 0-1 loss then give that multiple of its results, seed for
- * seed. */
-static void settle_tie(double *chance, int classes, int label, Rng *ties) {
-  if (chance[named_class(chance, classes)] == 1) {
-    return;
-  }
-  double left = rng_uniform(ties);
-  int drawn = label;
-  for (int c = 0; c < classes; c++) {
-    if (c != label && left >= 0 && chance[c] > 0) {
-      left -= chance[c];
-      drawn = left < 0 || chance[label] == 0 ? c : label;
-    }
-  }
-  for (int c = 0; c < classes; c++) {
-    chance[c] = c == drawn;
-  }
-}
-
 const double *test_model(const Tester *tester, Model *model, Rows rows, Rng *ties) {
   const Metric *metric = tester->metric;
   if (metric_is_zero_one(metric)) {
@@ -46,10 +26,9 @@ const double *test_model(const Tester *tester, Model *model, Rows rows, Rng *tie
     return tester->space.loss;
   }
   const Predicted predicted = model_predict(model, rows, metric->reads, tester->predictions);
-  const int classes = predicted.data->classes;
-  for (int i = 0; metric->reads.chance && i < rows.count; i++) {
-    settle_tie(tester->predictions.chance + (size_t)i * (size_t)classes, classes, rows.label[i],
-               ties);
+  if (metric->reads.chance) {
+    settle_ties(tester->predictions.chance, rows.count, predicted.data->classes,
+                (Rng){rng_next(ties)});
   }
   metric_value(metric, predicted, &tester->space);
   return tester->space.loss;

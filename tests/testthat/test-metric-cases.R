@@ -2,16 +2,24 @@ titanic <- pop_table(Titanic)
 tenfold <- metric_cost(10 - 10 * diag(2))
 
 test_that("costs of ten times 0-1 scale means by 10 and variances by 100", {
-  for (verb in list(cv_moments, holdout_moments)) {
+  both <- function(verb, learner) {
     x <- tidy(verb(
-      titanic, learner_knn(), 21,
+      titanic, learner, 21,
       metric = list("error", tenfold), method = "simulate", reps = 300, seed = 1
     ))
     error <- x[x$metric == "error", ]
-    cost <- x[x$metric == "cost", ]
     factor <- unname(10^statistic_powers(error$statistic))
-    expect_equal(cost$estimate, factor * error$estimate)
-    expect_equal(cost$std_error, factor * error$std_error, tolerance = 0.01)
+    columns <- c("estimate", "std_error")
+    list(cost = x[x$metric == "cost", columns], error = factor * error[columns])
+  }
+  for (verb in list(cv_moments, holdout_moments)) {
+    x <- both(verb, learner_majority("first"))
+    expect_equal(x$cost$estimate, x$error$estimate)
+    expect_equal(x$cost$std_error, x$error$std_error, tolerance = 0.01)
+    # Each metric draws its own winners of ties.
+    x <- both(verb, learner_knn())
+    gap <- abs(x$cost$estimate - x$error$estimate)
+    expect_true(all(gap <= 4 * sqrt(x$cost$std_error^2 + x$error$std_error^2)))
   }
 })
 
