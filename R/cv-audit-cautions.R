@@ -106,6 +106,10 @@ learner_cautions <- function(warnings, learner) {
     if (!is.null(of_class("floored_probability"))) {
       "Some true classes got a probability of 0, so the log loss depends on its
        floor of 1e-15. The Brier score needs none."
+    },
+    if (!is.null(of_class("floored_logit"))) {
+      "Some probabilities were 0 or 1, so the calibration depends on their floor
+       of 1e-15. The Brier score needs none."
     }
   )
 }

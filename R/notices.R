@@ -14,6 +14,12 @@ notices <- list(
      nearly 0, in {shown} {cli::qty(count)}prediction{?s}.",
     i = "Each was raised to 1e-15 for the log loss, which therefore depends on
          that floor. The Brier score needs none."
+  ),
+  floored_logit = c(
+    "Learner {.or {.val {learner}}} gave probabilities of 0 or 1, or nearly so,
+     which have no logits.",
+    i = "Each was kept 1e-15 away from 0 and 1 for the calibration, which
+         therefore depends on that floor. The Brier score needs none."
   )
 )
 

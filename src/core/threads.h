@@ -9,7 +9,12 @@
 typedef struct Threads Threads;
 
 /* Events that the user is warned of, once a call and with a count. R/notices.R words them. */
-typedef enum { NOTICE_SEPARATED_FIT, NOTICE_FLOORED_PROBABILITY, NOTICE_KINDS } Notice;
+typedef enum {
+  NOTICE_SEPARATED_FIT,
+  NOTICE_FLOORED_PROBABILITY,
+  NOTICE_FLOORED_LOGIT,
+  NOTICE_KINDS
+} Notice;
 
 typedef struct {
   int64_t count[NOTICE_KINDS];

@@ -2,6 +2,8 @@
  * classes, and by least squares for numbers. */
 #include "regression.h"
 
+#include "../core/min_max.h"
+
 #include <math.h>
 
 #define MAX_STEPS 200
@@ -55,6 +57,8 @@ static LogitRows read_logits(Predicted rows, const MetricSpace *space) {
     logit[i] = log(floored(probability[1]) / floored(probability[0]));
     events[i] = class_weight(&rows, i, 1);
     others[i] = class_weight(&rows, i, 0);
+    space->monitor->notices.count[NOTICE_FLOORED_LOGIT] +=
+        events[i] + others[i] > 0 && min_double(probability[0], probability[1]) < PROBABILITY_FLOOR;
     add_logit(&event, events[i], logit[i]);
     add_logit(&other, others[i], logit[i]);
     sum += (events[i] + others[i]) * logit[i];

@@ -46,9 +46,11 @@ test_that("calibration equals glm(), however badly calibrated the model is", {
 test_that("probabilities of 0 and 1 give finite calibration", {
   event <- c(0, 0, 0, 1, 1, 1, 1, 0)
   p <- c(0, 0, 0, 0, 1, 1, 1, 1)
-  expect_equal(
-    measured(two_classes(event), p, "calibration_slope"), log(3) / log(1e15)
+  expect_warning(
+    slope <- measured(two_classes(event), p, "calibration_slope"),
+    class = "cvmoments_warning_floored_logit"
   )
+  expect_equal(slope, log(3) / log(1e15))
 })
 
 test_that("a slope is missing for constant or separating predictions", {

@@ -32,3 +32,30 @@ test_that("the log loss counts the probabilities that it floors", {
     class = "cvmoments_warning_floored_probability"
   )
 })
+
+test_that("every verb says when it scores probabilities of 0 or 1", {
+  data <- study_rows()
+  population <- pop_glm(c(0, 1))
+  knn <- learner_knn(3)
+  verbs <- list(
+    function(...) cv_estimate(y ~ u, data, knn, ...),
+    function(...) cv_interval(y ~ u, data, knn, splits = 10, ...),
+    function(...) cv_compare(y ~ u, data, knn, learner_lda(), splits = 10, ...),
+    function(...) cv_coverage(population, knn, 40, "auto", reps = 2, ...),
+    function(...) estimator_moments(population, knn, 40, reps = 2, ...),
+    function(...) learning_curve(population, knn, 40, reps = 2, ...)
+  )
+  for (verb in verbs) {
+    expect_warning(
+      verb(metric = "calibration_intercept", seed = 1),
+      class = "cvmoments_warning_floored_logit"
+    )
+    expect_warning(
+      verb(metric = "log_loss", seed = 1),
+      class = "cvmoments_warning_floored_probability"
+    )
+  }
+  expect_silent(
+    cv_interval(y ~ u, data, learner_lda(), metric = "calibration_slope")
+  )
+})
