@@ -17,7 +17,10 @@ comparison_verdicts <- function(x) {
     return(character())
   }
   resampling <- row_resampling(x)
-  measures <- data.frame(title = metric_titles(x), better = row_directions(x))
+  measures <- data.frame(
+    title = metric_titles(x), better = row_directions(x),
+    is_error_rate = is_error_rate(x)
+  )
   side <- resampling$side %||% rep(NA, nrow(x))
   verdicts <- vapply(seq_len(nrow(x)), function(i) {
     verdict(plain_frame(x)[i, ], measures[i, ], side[[i]])
@@ -34,7 +37,7 @@ verdict <- function(row, measure, side) {
   higher <- names[[if (sign > 0) 1 else 2]]
   lower <- names[[if (sign > 0) 2 else 1]]
   has <- function(who, which) paste(who, "has the", which, measure$title)
-  if (measure$title == "error rate") {
+  if (measure$is_error_rate) {
     paste(lower, "makes fewer errors")
   } else if (is.na(measure$better)) {
     has(higher, "higher")

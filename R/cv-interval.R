@@ -27,26 +27,52 @@
 #'   the part that is due to their having few splits. It is never taken to be
 #'   below its own standard error, and has Satterthwaite's degrees of freedom.
 #'   The centre comes from a fifth as many splits of the original rows. It takes
-#'   2,400 fits.
+#'   2,400 fits, or 3,000 for a metric that is pooled.
 #'
 #' `"nested"` and `"wald"` need a metric that is the mean of a *loss* for each
 #' row, as the error rate and the Brier score are and the AUC is not; see
 #' [metrics]. `"auto"` is `"nested"` for the error rate and for costs from
 #' [metric_cost()], and `"corrected_t"` for all other metrics.
 #'
-#' For the error rate and costs, and in `"wald"`, the ends are the estimate plus
-#' and minus the margin, clipped to the metric's range. Otherwise two
-#' adjustments are made. The variance is taken to shrink towards the metric's
+#' Small test sets bias R squared, the balanced error, calibration and the AUC
+#' of several classes, so these are *pooled*. The predictions of enough splits
+#' to test each row about twice are measured together, and a jackknife over
+#' those splits gives their variance. Pooling mixes different models, which
+#' tends to make a calibration slope a little too low.
+#'
+#' In all but `"wald"`, the variance is taken to shrink towards the metric's
 #' limits, as in Wilson's interval for a proportion, so the interval is longer
-#' on the side away from a limit. And for classes, the degrees of freedom are
-#' kept below the number of rows outside the commonest class, so a rare outcome
-#' widens the interval.
+#' on the side away from a limit. For metrics of probabilities, and your own,
+#' the degrees of freedom are also kept below the number of rows outside the
+#' commonest class, so a rare outcome widens the interval.
+#'
+#' @section What the counts allow:
+#' Resampling measures only the variation that the rows show, and a model that
+#' makes no mistakes shows none. So for classes, each end of every interval is
+#' at least as far out as the counts put it. `se_estimate` is not changed.
+#'
+#' * The **error rate**'s interval holds the exact binomial (Clopper-Pearson)
+#'   interval around its estimate. No errors in 100 rows give 0 to 0.036.
+#' * The **balanced error** takes that interval in each class, and adds the
+#'   classes' margins in squares.
+#' * The **Brier score** allows for a share of rows that the sample has missed,
+#'   0.036 for 100 rows, which may have the worst or the best loss. So does the
+#'   **log loss**, for which such rows lose `log(2)`, the least for a mistake.
+#' * **Costs** allow for that share too. They also get the binomial interval for
+#'   mistakes of one cost that would give the same mean and variance.
+#' * The **AUC** allows for such a share of the rarest class, ranked wholly
+#'   wrongly or rightly. An AUC of 1 with 10 events gives 0.69 to 1.
+#'
+#' With `group`, the counts are of groups, since a group's rows may all be right
+#' or wrong together. Where they are nearly independent, that makes the interval
+#' wider than it needs to be.
 #'
 #' @section Groups and strata:
 #' With `group`, whole groups are split or resampled, and `folds` and
 #' `test_fraction` count groups. The standard errors treat the groups as the
 #' independent units, and the quantiles have at most one degree of freedom fewer
-#' than there are groups.
+#' than there are groups. Each row has the same weight, as it does in the true
+#' performance, so a large group counts for more than a small one.
 #'
 #' Stratified test sets all have the same class shares, which hides how those
 #' shares vary between samples. The AUC, the balanced error and the calibration
@@ -100,8 +126,7 @@
 #'   for the AUC. They are left out and counted. If too few remain, the ends are
 #'   `NA`, with a warning.
 #' * **Little to go on**: fewer than 20 rows outside the commonest class, fewer
-#'   than 5 errors, or an interval with no width. Such an interval can be much
-#'   too narrow, however many splits are made.
+#'   than 5 errors, or an interval with no width. More splits do not help.
 #'
 #' An argument that none of the chosen intervals uses, such as `times` without
 #' `"bootstrap"`, draws a warning of class `cvmoments_warning_unused`.
@@ -116,15 +141,14 @@
 #' @param folds Whole number of folds. `NULL` is 5 for `"nested"` and 10 for
 #'   `"wald"`, or fewer if the rows allow no more.
 #' @param repeats Whole number of repeats of `"nested"`. `NULL` is 25.
-#' @param splits Whole number of random splits. For `"corrected_t"`, `NULL` is
-#'   25 for the error rate and costs, and 100 for other metrics. It is 15 for
-#'   `"conservative_z"` and 20 for `"bootstrap"`.
+#' @param splits Whole number of random splits. `NULL` is 100 for
+#'   `"corrected_t"`, 15 for `"conservative_z"` and 20 for `"bootstrap"`.
 #' @param halvings Whole number of halvings in `"conservative_z"`. `NULL` is 10.
 #' @param times Whole number of resamples in `"bootstrap"`, at least 5. `NULL`
 #'   is 100.
 #' @param test_fraction Number between 0 and 1: the share of all the rows that
-#'   each random split tests on. `NULL` is 0.1, except that `"corrected_t"` uses
-#'   0.2 for metrics other than the error rate and costs.
+#'   each random split tests on. `NULL` is 0.2 for `"corrected_t"`, and
+#'   otherwise 0.1.
 #' @return A data frame of class `cv_interval` (see [results]), with `learner`,
 #'   `interval`, `estimate`, `lower`, `upper`, `se_estimate` and `level`, and
 #'   `metric` if one was given.
@@ -161,7 +185,10 @@ cv_interval <- function(formula, data, learner, interval = "auto",
   check_no_dots(...)
   encoded <- encode_data(formula, data, group = group)
   cases <- data_cases(encoded, learner, metric = metric)
-  run_intervals("cv_interval", cases, data_sample(encoded, data), current_env())
+  case_intervals(
+    mark_named_metrics(cases, metric), data_sample(encoded, data), interval,
+    level, mget(interval_setting_names()), stratify, seed, threads
+  )
 }
 
 cv_interval_verb <- function() {

@@ -3,9 +3,9 @@
 #' The record of a kind of interval
 #'
 #' @param settings Names of the arguments that it reads.
-#' @param sizes Function of the settings given, the `usual` ones for the metric,
-#'   the sample's units and the call. It returns what src/ffi/interval.c reads,
-#'   and the most degrees of `freedom` that the standard error can have.
+#' @param sizes Function of the settings given, the metric's record, the
+#'   sample's units and the call. It returns what src/ffi/interval.c reads, and
+#'   the most degrees of `freedom` that the standard error can have.
 #' @param steadied_by Function of those sizes. It returns, by name, the settings
 #'   to raise for less noise from the seed.
 #' @param needs_losses Flag: whether it needs a loss for each row.
@@ -24,7 +24,7 @@ interval_kinds <- function() {
     ),
     corrected_t = new_interval_kind(
       c("splits", "test_fraction"), corrected_t_sizes,
-      function(sizes) c(splits = sizes$rounds)
+      function(sizes) c(splits = sizes$splits)
     ),
     conservative_z = new_interval_kind(
       c("splits", "halvings", "test_fraction"), conservative_z_sizes,
@@ -45,11 +45,12 @@ interval_setting_names <- function(kinds = TRUE) {
   unique(unlist(lapply(interval_kinds()[kinds], `[[`, "settings")))
 }
 
-wald_sizes <- function(given, usual, units, call) {
-  list(rounds = 1, folds = min(given$folds %||% 10, units$count), freedom = Inf)
+wald_sizes <- function(given, metric, units, call) {
+  folds <- min(given$folds %||% 10, units$count)
+  list(rounds = 1, folds = folds, pool = 1, freedom = Inf)
 }
 
-nested_sizes <- function(given, usual, units, call) {
+nested_sizes <- function(given, metric, units, call) {
   count <- units$count
   folds <- min(given$folds %||% min(5, max(3, count %/% 2)), count)
   if (folds < 3 || 2 * folds > count) {
@@ -62,19 +63,26 @@ nested_sizes <- function(given, usual, units, call) {
       "argument", call
     )
   }
-  list(rounds = given$repeats %||% 25, folds = folds, freedom = Inf)
+  list(rounds = given$repeats %||% 25, folds = folds, pool = 1, freedom = Inf)
 }
 
-corrected_t_sizes <- function(given, usual, units, call) {
-  splits <- given$splits %||% usual$splits
-  fraction <- given$test_fraction %||% usual$test_fraction
+corrected_t_sizes <- function(given, metric, units, call) {
+  splits <- given$splits %||% 100
+  tested <- test_rows(units$count, given$test_fraction %||% 0.2)
+  pool <- pool_size(metric, splits, tested, units)
   list(
-    rounds = splits, test_units = test_rows(units$count, fraction),
-    freedom = splits - 1
+    rounds = ceiling(splits / pool), splits = splits, test_units = tested,
+    pool = pool, freedom = splits - 1
   )
 }
 
-conservative_z_sizes <- function(given, usual, units, call) {
+# How many splits' predictions are measured together. A metric that small test
+# sets bias gets enough to test each unit about twice.
+pool_size <- function(metric, splits, tested, units) {
+  if (metric$pools) min(splits, ceiling(2 * units$count / tested)) else 1
+}
+
+conservative_z_sizes <- function(given, metric, units, call) {
   tested <- test_rows(units$count, given$test_fraction %||% 0.1)
   if (tested >= units$count %/% 2) {
     raise_error(
@@ -86,19 +94,23 @@ conservative_z_sizes <- function(given, usual, units, call) {
       "argument", call
     )
   }
+  splits <- given$splits %||% 15
   list(
     rounds = 1 + (given$halvings %||% 10), # the first finds the centre
-    test_units = tested, splits = given$splits %||% 15, freedom = Inf
+    test_units = tested, splits = splits,
+    pool = pool_size(metric, splits, tested, units), freedom = Inf
   )
 }
 
-bootstrap_sizes <- function(given, usual, units, call) {
+bootstrap_sizes <- function(given, metric, units, call) {
   times <- given$times %||% 100
   splits <- given$splits %||% 20
   tested <- test_rows(units$count, given$test_fraction %||% 0.1)
   trained <- weighted_training_size(units$count, units$count - tested)
+  pool <- pool_size(metric, splits, tested, units)
   list(
-    rounds = times, splits = splits, centre_splits = ceiling(splits / 5),
+    rounds = times, splits = splits, pool = pool,
+    centre_splits = ceiling(max(splits / 5, pool / 2)),
     test_units = tested, weighted_test_units = units$count - trained,
     freedom = times - 1
   )
@@ -131,9 +143,9 @@ check_interval_suits <- function(kind, metric, call) {
   }
 }
 
-# Whether the corrected t interval would be too narrow on stratified splits. They
-# all have the same class shares, so their scores hide the uncertainty in those
-# shares. For a mean over rows, the rows' losses restore it.
+# Whether the corrected t interval would be too narrow on stratified splits.
+# They all have the same class shares, so their scores hide the uncertainty in
+# those shares. For a mean over rows, the rows' losses restore it.
 strata_hide_spread <- function(metric) {
   !metric$is_mean && !metric$ignores_shares
 }
@@ -146,14 +158,4 @@ default_interval <- function(metric, stratify = NULL, comparing = FALSE) {
   } else {
     "corrected_t"
   }
-}
-
-# The defaults that depend on the metric. ?cv_interval has their coverage.
-usual_settings <- function(metric, case) {
-  list(
-    splits = if (metric$is_misclassification) 25 else 100,
-    test_fraction = if (metric$is_misclassification) 0.1 else 0.2,
-    stratify = metric$ignores_shares &&
-      !is.null(case$population$classes)
-  )
 }

@@ -76,13 +76,16 @@ chosen_intervals <- function(metric, request, case, call) {
 }
 
 interval_method <- function(kind, request, metric, case, units, call) {
-  usual <- usual_settings(metric, case)
-  sizes <- interval_kinds()[[kind]]$sizes(request$settings, usual, units, call)
+  # A test set that lacks one of several classes would measure something else.
+  metric$pools <- metric$pools ||
+    (metric$needs_every_class && length(case$population$classes) > 2)
+  sizes <- interval_kinds()[[kind]]$sizes(request$settings, metric, units, call)
   freedom <- min(sizes$freedom, if (units$name == "groups") units$count - 1)
   c(
     list(
       kind = kind, level = request$level, units = units$count,
-      stratify = request$stratify %||% usual$stratify,
+      stratify = request$stratify %||%
+        (metric$ignores_shares && !is.null(case$population$classes)),
       quantiles = t_quantiles(request$level, freedom)
     ),
     sizes
@@ -99,14 +102,17 @@ t_quantiles <- function(level, freedom) {
 # and on the side of the ideal that their midpoint lies on.
 metric_targets <- function(number, row, case, kind) {
   metric <- case$metrics[[number]]
-  adjusted <- !metric$is_misclassification && kind != "wald"
+  counted <- counting(metric, case$population)
   target <- function(role, weights, lowest, highest) {
     list(
       role = role, row = row, metric = number - 1L,
       of_learner = weights[[1]], of_reference = weights[[2]],
       lowest = lowest, highest = highest,
-      wilson = adjusted && role == "estimate",
-      limited_by_events = adjusted && !is.null(case$population$classes)
+      wilson = kind != "wald" && role == "estimate",
+      # The binomial margins of mistakes already allow for few events.
+      limited_by_events = kind != "wald" && !is.null(case$population$classes) &&
+        !counted %in% c("mistakes", "mistakes_by_class"),
+      counting = counted, mistake = mistake_size(metric$scale)
     )
   }
   lowest <- metric$scale$lowest
@@ -120,6 +126,28 @@ metric_targets <- function(number, row, case, kind) {
       list(target("midpoint", c(0.5, 0.5), lowest, highest))
     }
   )
+}
+
+# What a metric counts; see src/designs/interval_counts.c.
+counting <- function(metric, population) {
+  if (is.null(population$classes)) {
+    "nothing"
+  } else if (metric$is_misclassification) {
+    "mistakes"
+  } else if (metric$is_mean) {
+    "losses"
+  } else if (metric$ranks) {
+    "pairs"
+  } else if (metric$needs_every_class) {
+    "mistakes_by_class"
+  } else {
+    "nothing"
+  }
+}
+
+# The log loss has no worst value, but a misclassified row loses log(2) or more.
+mistake_size <- function(scale) {
+  if (is.finite(scale$highest)) scale$highest - scale$lowest else log(2)
 }
 
 warn_unused_settings <- function(request, kinds) {
@@ -137,12 +165,12 @@ warn_unused_settings <- function(request, kinds) {
 }
 
 warn_hidden_spread <- function(metrics) {
-  metric <- Find(strata_hide_spread, metrics)
-  if (!is.null(metric)) {
+  labels <- metric_facts(Filter(strata_hide_spread, metrics), "label")
+  if (length(labels) > 0) {
     raise_warning(
       c(
         "On stratified splits, {.val corrected_t} can be too narrow for
-         {.val {metric$label}}.",
+         {.val {labels}}.",
         i = "Leave {.arg stratify} out, or use {.val bootstrap}."
       ),
       "stratified"

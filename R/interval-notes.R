@@ -19,14 +19,13 @@ interval_format <- function(centre) {
   }
 }
 
-# Which way each row's metric is better. Where the details are lost, its label
-# is all there is to go by.
+# Which way each row's metric is better, or NA where the details are lost.
 row_directions <- function(x) {
-  known <- vapply(Filter(is.list, metric_kinds), `[[`, "", "better")
-  labels <- as.character(x[["metric"]] %||% rep(NA, nrow(x)))
-  by_label <- ifelse(is.na(labels), "lower", known[labels])
-  stated <- row_resampling(x)$better %||% by_label
-  ifelse(is.na(stated), by_label, stated)
+  row_resampling(x)$better %||% rep(NA_character_, nrow(x))
+}
+
+is_error_rate <- function(x) {
+  case_fact(x, "metric_kind") %in% "error"
 }
 
 # Each row's resampling detail, or NAs. Matching the ends as well as the keys
@@ -104,18 +103,13 @@ few_events_note <- function(events) {
   }
 }
 
-# The exact binomial limit shows how little a handful of errors rules out.
 few_errors_note <- function(x, rows) {
   errors <- round(x[["estimate"]] * rows)
-  few <- which(errors < few_errors & metric_titles(x) == "error rate")
-  if (length(few) > 0 && is.numeric(x[["level"]])) {
-    i <- few[[which.min(errors[few])]]
-    limit <- stats::qbeta(
-      (1 + x$level[[i]]) / 2, errors[[i]] + 1, rows[[i]] - errors[[i]]
-    )
+  few <- errors[which(errors < few_errors & is_error_rate(x))]
+  if (length(few) > 0) {
     cli::pluralize(
-      "An estimate rests on about {errors[[i]]} error{?s}. Even on {rows[[i]]}
-       new rows, so few would allow an error rate of {signif(limit, 2)}."
+      "An estimate rests on about {min(few)} error{?s}, too few for resampling
+       to measure. Its interval is at least the exact binomial one."
     )
   }
 }

@@ -1,25 +1,29 @@
-# Intervals on one data set, for cv_interval() and cv_compare().
+# Intervals on one data set, for cv_interval(), cv_compare() and cv_audit().
 
 # What ffi_interval() returns.
 interval_fields <- c(
   "estimate", "lower", "upper", "se", "noise_lower", "noise_upper", "undefined"
 )
 
-# `call` is the frame of the verb, from which the arguments that both verbs take
-# are read.
-run_intervals <- function(verb, cases, sample, call) {
-  given <- rlang::env_get_list(
-    call, c("interval", "level", "metric", "stratify", "seed", "threads")
-  )
-  settings <- rlang::env_get_list(call, interval_setting_names())
-  cases <- mark_named_metrics(cases, given$metric)
+#' Intervals for cases whose data are already encoded
+#'
+#' @param cases List from `data_cases()`. If they have a `reference`, the result
+#'   is that of `cv_compare()`, and otherwise that of `cv_interval()`.
+#' @param sample The cases' rows, from `data_sample()`.
+#' @param settings List of arguments such as `splits`, by name.
+#' @param call The frame of the verb to blame.
+#' @inheritParams cv_interval
+#' @noRd
+case_intervals <- function(cases, sample, interval = "auto", level = 0.95,
+                           settings = list(), stratify = NULL, seed = NULL,
+                           threads = NULL, call = caller_env()) {
+  verb <- if (is.null(cases[[1]]$reference)) "cv_interval" else "cv_compare"
   units <- sample_units(sample, by_group = TRUE)
   request <- interval_request(
-    given$interval %||% "auto", given$level, settings, given$stratify, units,
-    call
+    interval %||% "auto", level, settings, stratify, units, call
   )
   plans <- plan_intervals(request, cases, list(units), call)
-  run <- new_run(given$seed, given$threads, sum(lengths(plans)), call)
+  run <- new_run(seed, threads, sum(lengths(plans)), call)
   run_case <- function(i, run) {
     found <- lapply(plans[[i]], run_method, cases[[i]], run)
     interval_part(bind_frames(found), cases[[i]])
@@ -32,18 +36,24 @@ run_intervals <- function(verb, cases, sample, call) {
   result
 }
 
+run_intervals <- function(verb, cases, sample, call) {
+  case_intervals(
+    mark_named_metrics(cases, call$metric), sample, call$interval, call$level,
+    mget(interval_setting_names(), call), call$stratify, call$seed,
+    call$threads, call
+  )
+}
+
 # A row for each target.
 run_method <- function(method, case, run) {
   job <- new_job(case, list(kind = "interval", method = method), run, fresh = 0)
   records <- collect_records(job, run, method$rounds)
-  target_of <- sort(rep_len(seq_along(method$targets), nrow(records)))
-  events <- count_events(case$population)
   bind_frames(lapply(seq_along(method$targets), function(number) {
     target <- method$targets[[number]]
     metric <- case$metrics[[target$metric + 1]]
     values <- .Call(ffi_interval, list(
-      method = method, target = number - 1L, events = events,
-      tallies = records[target_of == number, ]
+      method = method, target = number - 1L, records = records,
+      classes = max(1, length(case$population$classes))
     ))
     values[is.nan(values)] <- NA
     data.frame(
@@ -55,10 +65,12 @@ run_method <- function(method, case, run) {
   }))
 }
 
-# The rows outside the commonest class, or all the rows of a numeric response.
+# The rows outside the commonest class, or NA for a numeric response.
 count_events <- function(population) {
-  rows <- length(population$y)
-  if (is.null(population$classes)) rows else rows - max(table(population$y))
+  if (is.null(population$classes)) {
+    return(NA_integer_)
+  }
+  length(population$y) - max(table(population$y))
 }
 
 # Ten times the rounds leave a third of the noise.
@@ -83,12 +95,7 @@ interval_part <- function(found, case) {
     resampling = cbind(
       keys, found[c(noted, "remedy", "better")],
       midpoint_sides(midpoints[match(found$row, midpoints$row), ], case),
-      rows = case$n,
-      events = if (is.null(case$population$classes)) {
-        NA_integer_
-      } else {
-        count_events(case$population)
-      }
+      rows = case$n, events = count_events(case$population)
     ),
     scale = metric_scales(case, keys)
   )
@@ -111,13 +118,12 @@ midpoint_sides <- function(midpoints, case) {
 }
 
 warn_missing_intervals <- function(result) {
-  missing <- plain_frame(result)[is.na(result$lower), ]
-  if (nrow(missing) > 0) {
+  missing <- interval_labels(result)[is.na(result$lower)]
+  if (length(missing) > 0) {
     raise_warning(
       c(
-        "{.val {missing$learner[[1]]}} has no {.val {missing$interval[[1]]}}
-         interval, because too few test sets could define
-         {.val {missing$metric[1] %||% 'the metric'}}.",
+        "There is no interval for {.val {missing}}, because too few test sets
+         could define the metric.",
         i = "A larger {.arg test_fraction} may help. See
              {.topic [the metrics](cvmoments::metrics)} for what each needs."
       ),
@@ -126,19 +132,16 @@ warn_missing_intervals <- function(result) {
   }
 }
 
-# On easy problems the error rate's interval often has no width, so that gets
-# only a note in the print-out. Other metrics get a warning too.
+# This needs a metric that counts nothing, such as the squared error.
 warn_no_width <- function(result) {
-  kinds <- case_fact(result, "metric_kind")
-  flat <- which(result$lower == result$upper & kinds != "error")
+  flat <- interval_labels(result)[which(result$lower == result$upper)]
   if (inherits(result, "cv_interval") && length(flat) > 0) {
     raise_warning(
       c(
-        "The interval for the {metric_titles(result)[[flat[[1]]]]} of
-         {.val {result$learner[[flat[[1]]]]}} has no width, because every test
-         set gave the same value.",
-        i = "That is not certainty. It happens when events or mistakes are too
-             few to measure, or when the model ignores its predictors."
+        "The interval for {.val {flat}} has no width, because every test set
+         gave the same value.",
+        i = "That is not certainty. It happens when the rows are too few to show
+             any variation, or when the model ignores its predictors."
       ),
       "no_width"
     )

@@ -1,29 +1,27 @@
-# Measures how often cv_compare() tells two equally good learners apart. The
-# figures are on its help page. Run it with the package installed; it takes
-# about seven minutes.
+# Measures how often cv_compare() tells two equally good learners apart by
+# default. The figures are on its help page. Run it with the package installed;
+# it takes about a minute.
 
 library(cvmoments)
 options(cli.progress_show_after = Inf)
 
-intervals <- c("corrected_t", "conservative_z", "nested", "wald")
-
 false_alarms <- function(draw, learner, reference, sets) {
   alarms <- vapply(seq_len(sets), function(set) {
     result <- cv_compare(
-      class ~ ., draw(set), learner, reference, intervals,
+      class ~ ., draw(set), learner, reference,
       seed = -set, threads = 1
     )
     result$lower > 0 | result$upper < 0
-  }, logical(length(intervals)))
-  rate <- rowMeans(alarms)
-  data.frame(intervals, rate, se = sqrt(rate * (1 - rate) / sets))
+  }, logical(1))
+  rate <- mean(alarms)
+  data.frame(rate, se = sqrt(rate * (1 - rate) / sets))
 }
 
 # With fair labels, every model's true error is one half.
 noise <- pop_benchmark(5, 3, dependence = 0)
 print(false_alarms(
   function(set) sample_rows(noise, 100, seed = set),
-  learner_naive_bayes(), learner_id3(), 4000
+  learner_naive_bayes(), learner_id3(), 2000
 ))
 
 # Each learner cuts one of two equally informative predictors midway between the
@@ -43,4 +41,4 @@ midpoint <- function(name) {
     name
   )
 }
-print(false_alarms(draw_signal, midpoint("a"), midpoint("b"), 1000))
+print(false_alarms(draw_signal, midpoint("a"), midpoint("b"), 500))

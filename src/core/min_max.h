@@ -7,6 +7,10 @@ static inline int min_int(int a, int b) {
   return a < b ? a : b;
 }
 
+static inline int max_int(int a, int b) {
+  return a > b ? a : b;
+}
+
 static inline size_t min_size(size_t a, size_t b) {
   return a < b ? a : b;
 }

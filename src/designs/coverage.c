@@ -23,32 +23,20 @@ _Static_assert(sizeof(Record) / sizeof(double) + 1 == sizeof field_names / sizeo
 
 typedef struct {
   Rounds *rounds;
-  Tally *tally; /* by target */
+  double *tallies;
   Truth *truth; /* by metric */
-  int *class_size;
 } Workspace;
 
 static void *create(const Job *job, Arena *arena, Monitor *monitor) {
+  const CoveragePlan *plan = job->plan;
+  const int classes = dataset_outputs(job->population->data);
   Workspace *work = ARENA_NEW(arena, Workspace, 1);
   *work = (Workspace){
-      .rounds = rounds_create(arena, job, job->settings, monitor),
-      .tally = ARENA_NEW(arena, Tally, job->settings),
+      .rounds = rounds_create(arena, job, plan->method, plan->methods, monitor),
+      .tallies = ARENA_NEW(arena, double, tallies_fields(job->settings, classes)),
       .truth = ARENA_NEW(arena, Truth, job->metrics.count),
-      .class_size = ARENA_NEW(arena, int, job->population->data->classes),
   };
   return work;
-}
-
-static int count_events(Rows sample, int *class_size) {
-  int largest = 0;
-  for (int i = 0; i < sample.count; i++) {
-    const int grown = ++class_size[sample.label[i]];
-    largest = grown > largest ? grown : largest;
-  }
-  for (int i = 0; i < sample.count; i++) {
-    class_size[sample.label[i]] = 0;
-  }
-  return sample.count - largest;
 }
 
 /* The slack keeps an end that equals the target from missing it by rounding. */
@@ -75,16 +63,17 @@ static Record judge(Interval interval, double truth, double mean, double error) 
 static void try_method(Worker *worker, const IntervalMethod *method, Rng rng, Record *record) {
   const CoveragePlan *plan = worker->job->plan;
   const Workspace *work = worker->extra;
-  const int events = count_events(worker->model.sample, work->class_size);
-  memset(work->tally, 0, (size_t)method->targets * sizeof(Tally));
+  const int classes = dataset_outputs(worker->job->population->data);
+  const Tallies tallies = tallies_in(work->tallies, method->targets, classes);
+  memset(work->tallies, 0, (size_t)tallies_fields(method->targets, classes) * sizeof(double));
   rounds_start(work->rounds, worker, method, worker->model.sample);
   for (int round = 0; round < method->rounds && !worker->monitor->stopped; round++) {
-    rounds_add(work->rounds, rng_branch(rng, (uint64_t)round), round, work->tally);
+    rounds_add(work->rounds, rng_branch(rng, (uint64_t)round), round, tallies);
   }
   for (int t = 0; t < method->targets; t++) {
-    const Tally *tally = &work->tally[t];
+    const Tally *tally = &tallies.of_target[t];
     const int m = method->target[t].metric;
-    record[t] = judge(interval_from_tally(method, &method->target[t], tally, events),
+    record[t] = judge(interval_from_tally(method, &method->target[t], tally, &tallies),
                       work->truth[m].value, plan->mean_truth[m], plan->mean_truth_error[m]);
     record[t].undefined_splits = tally->undefined / fmax(tally->splits, 1);
   }

@@ -1,5 +1,7 @@
 #include "interval_ends.h"
 
+#include "interval_counts.h"
+
 /* The share of a sample that a large bootstrap resample leaves out. */
 #define OUT_OF_BAG_SHARE 0.368
 
@@ -8,6 +10,7 @@ typedef struct {
   double estimate;
   double standard_error;
   double freedom;
+  double basis; /* the mean of the values that the error came from, which smaller fits can shift */
 } Centre;
 
 /* Unlike fmin() and fmax(), this keeps a NaN. */
@@ -16,8 +19,8 @@ static double clamp(double value, double low, double high) {
 }
 
 static Centre wald(const IntervalMethod *method, const Tally *tally) {
-  return (Centre){sums_mean(tally->centre), sqrt(sums_variance(tally->centre) / method->units),
-                  INFINITY};
+  const double mean = sums_mean(tally->centre);
+  return (Centre){mean, sqrt(sums_variance(tally->centre) / method->units), INFINITY, mean};
 }
 
 /* Nadeau and Bengio (2003). Stratified splits hide how the class shares vary between samples, so
@@ -29,23 +32,25 @@ static Centre corrected_t(const IntervalMethod *method, const Tally *tally) {
   const double hidden = fmax(0, sums_variance(tally->inner) / method->test_units - variance);
   return (Centre){sums_mean(scores),
                   sqrt(variance * (1 / scores.count + overlap) + hidden * overlap),
-                  scores.count - 1};
+                  scores.count - 1, sums_mean(scores)};
 }
 
 /* Nadeau and Bengio (2003). */
 static Centre conservative_z(const IntervalMethod *method, const Tally *tally) {
   (void)method;
-  return (Centre){sums_mean(tally->centre), sqrt(sums_mean(tally->spread)), INFINITY};
+  return (Centre){sums_mean(tally->centre), sqrt(sums_mean(tally->spread)), INFINITY,
+                  sums_mean(tally->inner)};
 }
 
 /* Bates, Hastie and Tibshirani (2024). */
 static Centre nested(const IntervalMethod *method, const Tally *tally) {
-  const double folds = method->folds;
+  const double folds = method->of_sample.folds;
   const double nested_error = sums_mean(tally->inner);
   const double bias = (1 + (folds - 2) / folds) * (nested_error - sums_mean(tally->centre));
   const double naive = sqrt(sums_variance(tally->inner) / method->units);
   const double root_mse = sqrt((folds - 1) / folds * fmax(0, sums_mean(tally->spread)));
-  return (Centre){nested_error - bias, clamp(root_mse, naive, sqrt(folds) * naive), INFINITY};
+  return (Centre){nested_error - bias, clamp(root_mse, naive, sqrt(folds) * naive), INFINITY,
+                  nested_error};
 }
 
 /* After Cai and others. The variance is the difference of two noisy variances, so it is kept at
@@ -57,10 +62,10 @@ static Centre bootstrap(const IntervalMethod *method, const Tally *tally) {
   const double doubt =
       sqrt(2 * total * total / (resamples - 1) + sums_variance(tally->inner) / resamples);
   const double between = clamp(total - within, doubt, INFINITY);
-  const double trained = method->units - method->weighted_test_units;
-  return (Centre){sums_mean(tally->centre),
-                  sqrt(between * (1 - OUT_OF_BAG_SHARE * trained / method->units)),
-                  doubt > 0 ? 2 * (between / doubt) * (between / doubt) : INFINITY};
+  const double trained = 1 - method->of_derived.test_fraction;
+  return (Centre){sums_mean(tally->centre), sqrt(between * (1 - OUT_OF_BAG_SHARE * trained)),
+                  doubt > 0 ? 2 * (between / doubt) * (between / doubt) : INFINITY,
+                  sums_mean(tally->spread)};
 }
 
 static double quantile_at(const IntervalMethod *method, double freedom) {
@@ -71,48 +76,56 @@ static double quantile_at(const IntervalMethod *method, double freedom) {
 
 /* One end of an interval whose variance shrinks toward the limits, as in Wilson's interval for a
  * proportion. The squared margin is taken to be in proportion to the end's distance from each
- * finite limit. A small margin gives about the same end as a logit or log scale would, and a large
- * one does not explode as it would on those scales. */
-static double wilson_end(const Target *target, double estimate, double margin) {
-  const double over_above = margin / (estimate - target->lowest); /* 0 if there is no limit */
-  const double over_below = margin / (target->highest - estimate);
-  const double lean = (over_above - over_below) / 2;
-  const double spread = (over_above + over_below) / 2;
-  return estimate + margin * (lean + hypot(1, spread)) / (1 + over_above * over_below);
+ * finite limit, and is `margin` squared at the basis. A small margin gives about the same end as a
+ * logit or log scale would, and a large one does not explode as it would on those scales. */
+static double wilson_end(const Target *target, Centre centre, double margin) {
+  const double above = centre.basis - target->lowest;
+  const double below = target->highest - centre.basis;
+  const double over_above = margin / above; /* 0 if there is no limit */
+  const double over_below = margin / below;
+  const double share_above = 1 + (centre.estimate - centre.basis) / above;
+  const double share_below = 1 - (centre.estimate - centre.basis) / below;
+  const double lean = (over_above * share_below - over_below * share_above) / 2;
+  const double square = 1 + over_above * over_below;
+  const double root = hypot(lean, sqrt(fmax(0, square * share_above * share_below)));
+  return centre.estimate + margin * (lean + root) / square;
 }
 
-static double end_at(const Target *target, double estimate, double margin) {
-  const bool inside = target->lowest < estimate && estimate < target->highest;
-  const double end =
-      target->wilson && inside ? wilson_end(target, estimate, margin) : estimate + margin;
-  return clamp(end, target->lowest, target->highest);
+static double end_at(const Target *target, Centre centre, double margin) {
+  const bool inside = target->lowest < centre.basis && centre.basis < target->highest;
+  return target->wilson && inside ? wilson_end(target, centre, margin) : centre.estimate + margin;
 }
 
 Interval interval_from_tally(const IntervalMethod *method, const Target *target, const Tally *tally,
-                             int events) {
+                             const Tallies *all) {
   static Centre (*const centre_of[])(const IntervalMethod *, const Tally *) = {
       [WALD] = wald,     [CORRECTED_T] = corrected_t, [CONSERVATIVE_Z] = conservative_z,
       [NESTED] = nested, [BOOTSTRAP] = bootstrap,
   };
-  const Centre centre = centre_of[method->kind](method, tally);
+  Centre centre = centre_of[method->kind](method, tally);
+  centre.estimate = clamp(centre.estimate, target->lowest, target->highest);
   const double freedom =
-      target->limited_by_events ? fmin(centre.freedom, events - 1) : centre.freedom;
+      target->limited_by_events ? fmin(centre.freedom, count_events(all) - 1) : centre.freedom;
   const double margin = quantile_at(method, freedom) * centre.standard_error;
-  return (Interval){clamp(centre.estimate, target->lowest, target->highest),
-                    end_at(target, centre.estimate, -margin),
-                    end_at(target, centre.estimate, margin), centre.standard_error};
+  const Margins least = least_margins(method, target, tally, all, centre.estimate);
+  const double lower =
+      clamp(end_at(target, centre, -margin), -INFINITY, centre.estimate - least.below);
+  const double upper =
+      clamp(end_at(target, centre, margin), centre.estimate + least.above, INFINITY);
+  return (Interval){centre.estimate, clamp(lower, target->lowest, target->highest),
+                    clamp(upper, target->lowest, target->highest), centre.standard_error};
 }
 
 /* The jackknife over the rounds from `first` on, which must be alike. */
 static Noise noise_of_rounds(const IntervalMethod *method, const Target *target, const Tally *round,
-                             int first, const Tally *total, int events) {
-  const Interval whole = interval_from_tally(method, target, total, events);
+                             int first, const Tally *total, const Tallies *all) {
+  const Interval whole = interval_from_tally(method, target, total, all);
   Sums lower = {0};
   Sums upper = {0};
   for (int r = first; r < method->rounds; r++) {
     Tally rest = *total;
     tally_merge(&rest, &round[r], -1);
-    const Interval interval = interval_from_tally(method, target, &rest, events);
+    const Interval interval = interval_from_tally(method, target, &rest, all);
     sums_add(&lower, interval.lower - whole.lower);
     sums_add(&upper, interval.upper - whole.upper);
   }
@@ -122,17 +135,18 @@ static Noise noise_of_rounds(const IntervalMethod *method, const Target *target,
 
 /* The first round of the conservative z interval finds its centre, and the others its width. */
 Noise interval_noise(const IntervalMethod *method, const Target *target, const Tally *round,
-                     const Tally *total, int events) {
+                     const Tally *total, const Tallies *all) {
   if (method->kind != CONSERVATIVE_Z) {
-    return noise_of_rounds(method, target, round, 0, total, events);
+    return noise_of_rounds(method, target, round, 0, total, all);
   }
-  const Noise of_width = noise_of_rounds(method, target, round, 1, total, events);
-  const double shift = sqrt(sums_variance(total->centre) * total->centre.count);
+  const Noise of_width = noise_of_rounds(method, target, round, 1, total, all);
+  const double shift =
+      total->centre.rows * sqrt(sums_variance(total->centre) / total->centre.count);
   Tally moved = *total;
   moved.centre.sum = total->centre.sum + shift;
-  const Interval up = interval_from_tally(method, target, &moved, events);
+  const Interval up = interval_from_tally(method, target, &moved, all);
   moved.centre.sum = total->centre.sum - shift;
-  const Interval down = interval_from_tally(method, target, &moved, events);
+  const Interval down = interval_from_tally(method, target, &moved, all);
   return (Noise){hypot(of_width.lower, (up.lower - down.lower) / 2),
                  hypot(of_width.upper, (up.upper - down.upper) / 2)};
 }

@@ -12,9 +12,9 @@ typedef struct {
   double standard_error;
 } Interval;
 
-/* `events` counts the sample's rows outside its commonest class. */
+/* The interval that one target's tally gives. Of `all`, only the classes are read. */
 Interval interval_from_tally(const IntervalMethod *method, const Target *target, const Tally *tally,
-                             int events);
+                             const Tallies *all);
 
 /* The standard deviation of each end over seeds, or NaN if there are too few rounds to show it. */
 typedef struct {
@@ -24,6 +24,6 @@ typedef struct {
 
 /* `round` has a tally for each round, and `total` is their sum. */
 Noise interval_noise(const IntervalMethod *method, const Target *target, const Tally *round,
-                     const Tally *total, int events);
+                     const Tally *total, const Tallies *all);
 
 #endif

@@ -1,10 +1,18 @@
 #ifndef CVMOMENTS_INTERVAL_METHOD_H
 #define CVMOMENTS_INTERVAL_METHOD_H
 
-#include <stdbool.h>
+#include "../estimators/splitter.h"
 
-/* The numbers are part of every seeded result. */
 typedef enum { WALD, CORRECTED_T, CONSERVATIVE_Z, NESTED, BOOTSTRAP } IntervalKind;
+
+/* What a metric counts, which decides how narrow its interval may be. */
+typedef enum {
+  COUNTS_NOTHING,
+  COUNTS_MISTAKES,          /* the error rate and costs */
+  COUNTS_MISTAKES_BY_CLASS, /* the balanced error */
+  COUNTS_LOSSES,            /* losses of probabilities */
+  COUNTS_PAIRS,             /* the AUC */
+} Counting;
 
 /* What an interval is for: a weighted sum of the two learners' values of one metric. */
 typedef struct {
@@ -15,7 +23,18 @@ typedef struct {
   double highest;
   bool wilson;            /* the variance is taken to shrink towards the limits */
   bool limited_by_events; /* it has fewer degrees of freedom than the sample has events */
+  Counting counting;
+  double mistake; /* how far one row's loss can rise by a mistake */
 } Target;
+
+static inline bool is_difference(const Target *target) {
+  return target->of_reference < 0;
+}
+
+/* The loss of a row that is predicted as well as it can be, or alike by both learners. */
+static inline double no_mistake(const Target *target) {
+  return is_difference(target) ? 0 : target->lowest;
+}
 
 /* An interval is made in independent rounds of resampling, each of which adds to one tally for
  * each target. Sizes count units, which are groups if the rows have any, and otherwise rows. */
@@ -23,12 +42,14 @@ typedef struct {
   IntervalKind kind;
   int units;
   int rounds;
-  bool stratify;
-  int folds;               /* Wald and nested */
-  int test_units;          /* the other three */
-  int splits;              /* conservative z and bootstrap: in each half, or each resample */
-  int centre_splits;       /* bootstrap: unweighted splits in each round */
-  int weighted_test_units; /* bootstrap */
+  Splitter of_sample; /* its splits give the centre */
+  Splitter derives;   /* conservative z and bootstrap: makes halves, or a resample */
+  Splitter of_derived;
+  int test_units;    /* of a holdout from the sample */
+  int splits;        /* corrected t: in all the rounds; otherwise, of each derived sample */
+  int centre_splits; /* bootstrap: of the sample, in each round */
+  int pool;          /* the most splits whose predictions are measured together */
+  double tail;       /* the chance of a miss on each side */
   int quantiles;
   const double *quantile; /* for 1, 2, ... degrees of freedom; the last serves for any more */
   int targets;

@@ -1,205 +1,230 @@
 #include "interval_rounds.h"
 
+#include "../core/min_max.h"
+
 #include <string.h>
+
+/* A resampler whose splitter changes with the work at hand. */
+typedef struct {
+  Resampling resampling;
+  Resampler resampler;
+} Level;
 
 struct Rounds {
   SplitScorer scorer;
   const IntervalMethod *method;
   Monitor *monitor;
-  Rows units;
-  Rng shuffles;
-  RowBuffer halves;
-  RowBuffer shuffled;
-  Folds folds;
-  int *copies;  /* by unit */
-  Sums *scores; /* these two are by target */
-  double *first_half;
-  Sums *inner; /* by outer fold and target */
+  Rows sample;
+  Rng root;    /* of the round */
+  int started; /* samples that the round has begun to split, each with its own stream */
+  Level outer; /* splits the sample */
+  Level inner; /* splits a half or a resample, or holds out two folds */
+  int *fold_of_row;
+  int *in_training;   /* by row */
+  double *first_half; /* by target */
+  Sums *inner_losses; /* by outer fold and target */
 };
 
-Rounds *rounds_create(Arena *arena, const Job *job, int max_targets, Monitor *monitor) {
+static void level_create(Level *level, Arena *arena, const Job *job, int max_rows,
+                         Monitor *monitor) {
+  level->resampler = resampler_create(arena, &level->resampling, job->metrics,
+                                      job->population->data, max_rows, job->max_training, monitor);
+}
+
+Rounds *rounds_create(Arena *arena, const Job *job, const IntervalMethod *method, int methods,
+                      Monitor *monitor) {
+  int targets = 0;
+  int pool = 0;
+  int folds = 0;
+  for (int i = 0; i < methods; i++) {
+    targets = max_int(targets, method[i].targets);
+    pool = max_int(pool, method[i].pool);
+    folds = max_int(folds, method[i].of_sample.folds);
+  }
   Rounds *rounds = ARENA_NEW(arena, Rounds, 1);
-  split_scorer_create(&rounds->scorer, arena, job, max_targets, monitor);
-  const int strata = rounds->scorer.splits.strata;
+  rounds->scorer = split_scorer_create(arena, job, targets, pool, monitor);
   rounds->monitor = monitor;
-  rounds->halves = row_buffer_create(arena, job->n);
-  rounds->shuffled = row_buffer_create(arena, job->n);
-  rounds->folds = folds_create(arena, job->n + strata, strata);
-  rounds->copies = ARENA_NEW(arena, int, job->n);
-  rounds->scores = ARENA_NEW(arena, Sums, max_targets);
-  rounds->first_half = ARENA_NEW(arena, double, max_targets);
-  rounds->inner = ARENA_NEW(arena, Sums, (size_t)(job->n / 2) * (size_t)max_targets);
+  level_create(&rounds->outer, arena, job, job->n, monitor);
+  level_create(&rounds->inner, arena, job, job->max_training, monitor);
+  rounds->fold_of_row = ARENA_NEW(arena, int, job->n);
+  rounds->in_training = ARENA_NEW(arena, int, job->n);
+  rounds->first_half = ARENA_NEW(arena, double, targets);
+  rounds->inner_losses = ARENA_NEW(arena, Sums, (size_t)folds * (size_t)targets);
   return rounds;
 }
 
 void rounds_start(Rounds *rounds, Worker *worker, const IntervalMethod *method, Rows sample) {
   rounds->method = method;
-  rounds->units = split_scorer_start(&rounds->scorer, worker, method, sample);
+  rounds->sample = sample;
+  rounds->scorer.worker = worker;
+  rounds->scorer.method = method;
 }
 
-static Rows shuffle(Rounds *rounds, RowBuffer into, Rows units) {
-  should_stop(rounds->monitor, 4 * (int64_t)units.count);
-  return rows_shuffle(into, units, (Rng){rng_next(&rounds->shuffles)});
+/* Returns the number of splits that the splitter makes, or 0 if the rows allow none. */
+static int start(Rounds *rounds, Level *level, const Splitter *splitter, Rows rows) {
+  level->resampling.splitter = *splitter;
+  const Rng root = rng_branch(rounds->root, (uint64_t)rounds->started++);
+  return splits_start(&level->resampler.splits, rows, root);
 }
 
-/* Moves evenly spaced units of a list sorted by stratum to the front, so that the first `tested`
- * hold each stratum's share to within one unit. */
-static void put_shares_first(Rounds *rounds, Rows shuffled, int tested) {
-  folds_assign(&rounds->folds, shuffled, rounds->scorer.splits.strata, shuffled.label);
-  int owed = rng_below(&rounds->shuffles, shuffled.count);
-  for (int i = 0, front = 0, back = tested; i < shuffled.count; i++) {
-    owed += tested;
-    const int place = owed >= shuffled.count ? front++ : back++;
-    rows_copy(rounds->shuffled, place, folds_run(&rounds->folds, i, 1));
-    owed %= shuffled.count;
-  }
+static Split split_of(Level *level, int number) {
+  return level->resampling.splitter.type->split(&level->resampler.splits, number);
 }
 
-/* Leaves the scores of some random splits in `scores`, and returns the last one's test units. */
-static Rows subsample(Rounds *rounds, Rows units, int tested, int splits, const int *copies,
-                      Tally *tally) {
-  const int targets = rounds->method->targets;
-  Rows test = {0};
-  memset(rounds->scores, 0, (size_t)targets * sizeof(Sums));
-  for (int split = 0; split < splits && !rounds->monitor->stopped; split++) {
-    const Rows shuffled = shuffle(rounds, rounds->shuffled, units);
-    if (rounds->method->stratify) {
-      put_shares_first(rounds, shuffled, tested);
+static Split test_split(Rounds *rounds, Level *level, int number) {
+  const Split split = split_of(level, number);
+  score_split(&rounds->scorer, &level->resampler, split, number, level == &rounds->outer);
+  return split;
+}
+
+/* A target's losses on the split of the sample that was tested last. */
+static Sums losses(const Rounds *rounds, int target, const Split *split) {
+  return split_scorer_losses(&rounds->scorer, target, &rounds->outer.resampler.splits.units, split,
+                             NULL, 0);
+}
+
+/* The size of one of `parts` nearly equal parts of a total. */
+static int part_size(int total, int parts, int part) {
+  return total / parts + (part < total % parts);
+}
+
+/* Leaves the scores of so many holdouts in the scorer, and returns the last of them. */
+static Split hold_out(Rounds *rounds, Level *level, Splitter splitter, Rows rows, int splits) {
+  const int pools = (splits - 1) / rounds->method->pool + 1;
+  splitter.rounds = splits;
+  const bool divisible = start(rounds, level, &splitter, rows) > 0;
+  Split last = {0};
+  split_scorer_clear(&rounds->scorer);
+  for (int pool = 0, number = 0; divisible && pool < pools && !rounds->monitor->stopped; pool++) {
+    for (int left = part_size(splits, pools, pool); left > 0 && !rounds->monitor->stopped; left--) {
+      last = test_split(rounds, level, number++);
     }
-    test = rows_slice(shuffled, 0, tested);
-    score_split(&rounds->scorer, rows_slice(shuffled, tested, units.count - tested), test, copies);
-    for (int t = 0; t < targets; t++) {
-      sums_add(&rounds->scores[t], rounds->scorer.score[t]);
-      tally[t].splits++;
-      tally[t].undefined += isnan(rounds->scorer.score[t]) != 0;
-    }
+    split_scorer_close_pool(&rounds->scorer);
   }
-  return test;
+  return last;
 }
 
-static Rows add_to_centre(Rounds *rounds, int splits, Tally *tally) {
+static Split add_to_centre(Rounds *rounds, int splits, Tally *tally) {
   const IntervalMethod *method = rounds->method;
-  const Rows test = subsample(rounds, rounds->units, method->test_units, splits, NULL, tally);
+  const Split last = hold_out(rounds, &rounds->outer, method->of_sample, rounds->sample, splits);
   for (int t = 0; t < method->targets; t++) {
-    sums_merge(&tally[t].centre, rounds->scores[t], 1);
+    sums_merge(&tally[t].centre, rounds->scorer.scores[t], 1);
   }
-  return test;
+  return last;
 }
 
+/* The split whose parts are samples of their own. They last while the inner level splits them. */
+static Split derive_samples(Rounds *rounds) {
+  start(rounds, &rounds->outer, &rounds->method->derives, rounds->sample);
+  return split_of(&rounds->outer, 0);
+}
+
+static const Sums *scores_of_derived(Rounds *rounds, Rows rows) {
+  hold_out(rounds, &rounds->inner, rounds->method->of_derived, rows, rounds->method->splits);
+  return rounds->scorer.scores;
+}
+
+/* A round is one split, or one pool of them. */
 static void corrected_t_round(Rounds *rounds, int number, Tally *tally) {
-  (void)number;
-  const Rows test = add_to_centre(rounds, 1, tally);
-  for (int t = 0; rounds->method->stratify && t < rounds->method->targets; t++) {
-    sums_merge(&tally[t].inner, split_scorer_losses(&rounds->scorer, t, test, 0, test.count), 1);
+  const IntervalMethod *method = rounds->method;
+  const Split last =
+      add_to_centre(rounds, part_size(method->splits, method->rounds, number), tally);
+  for (int t = 0; method->of_sample.stratify && method->pool == 1 && t < method->targets; t++) {
+    sums_merge(&tally[t].inner, losses(rounds, t, &last), 1);
   }
 }
 
-/* The halves stand for independent samples, so they are never stratified. */
 static void conservative_z_round(Rounds *rounds, int number, Tally *tally) {
   const IntervalMethod *method = rounds->method;
   if (number == 0) {
     add_to_centre(rounds, method->splits, tally);
     return;
   }
-  const Rows units = shuffle(rounds, rounds->halves, rounds->units);
-  const int half = units.count / 2;
-  subsample(rounds, rows_slice(units, 0, half), method->test_units, method->splits, NULL, tally);
+  const Split halves = derive_samples(rounds);
+  const Sums *scores = scores_of_derived(rounds, halves.test);
   for (int t = 0; t < method->targets; t++) {
-    rounds->first_half[t] = sums_mean(rounds->scores[t]);
+    rounds->first_half[t] = sums_mean(scores[t]);
   }
-  subsample(rounds, rows_slice(units, half, half), method->test_units, method->splits, NULL, tally);
+  scores = scores_of_derived(rounds, halves.training);
   for (int t = 0; t < method->targets; t++) {
-    const double gap = rounds->first_half[t] - sums_mean(rounds->scores[t]);
+    const double gap = rounds->first_half[t] - sums_mean(scores[t]);
     sums_add(&tally[t].spread, gap * gap / 2);
+    sums_add(&tally[t].inner, rounds->first_half[t] - gap / 2);
   }
 }
 
 /* Every round also adds to the centre, so that rounds are alike and show the noise of both. */
 static void bootstrap_round(Rounds *rounds, int number, Tally *tally) {
   (void)number;
-  const IntervalMethod *method = rounds->method;
-  const Rows units = rounds->units;
-  add_to_centre(rounds, method->centre_splits, tally);
-  memset(rounds->copies, 0, (size_t)units.count * sizeof(int));
-  for (int i = 0; i < units.count; i++) {
-    rounds->copies[rng_below(&rounds->shuffles, units.count)]++;
-  }
-  subsample(rounds, units, method->weighted_test_units, method->splits, rounds->copies, tally);
-  for (int t = 0; t < method->targets; t++) {
-    const Sums scores = rounds->scores[t];
-    if (scores.count > 1) {
-      sums_add(&tally[t].spread, sums_mean(scores));
-      sums_add(&tally[t].inner, sums_variance(scores) / scores.count);
+  add_to_centre(rounds, rounds->method->centre_splits, tally);
+  const Sums *scores = scores_of_derived(rounds, derive_samples(rounds).training);
+  for (int t = 0; t < rounds->method->targets; t++) {
+    if (scores[t].count > 1) {
+      sums_add(&tally[t].spread, sums_mean(scores[t]));
+      sums_add(&tally[t].inner, sums_variance(scores[t]) / scores[t].count);
     }
   }
-}
-
-static void deal_folds(Rounds *rounds) {
-  folds_deal(&rounds->folds, shuffle(rounds, rounds->shuffled, rounds->units),
-             rounds->method->folds, rounds->method->stratify);
-}
-
-static Rows test_fold(Rounds *rounds, int fold) {
-  const Rows test = folds_test(&rounds->folds, fold);
-  score_split(&rounds->scorer, folds_training(&rounds->folds, fold), test, NULL);
-  return test;
 }
 
 static void wald_round(Rounds *rounds, int number, Tally *tally) {
   (void)number;
-  deal_folds(rounds);
-  for (int fold = 0; fold < rounds->folds.count && !rounds->monitor->stopped; fold++) {
-    const Rows test = test_fold(rounds, fold);
+  const int folds = start(rounds, &rounds->outer, &rounds->method->of_sample, rounds->sample);
+  for (int fold = 0; fold < folds && !rounds->monitor->stopped; fold++) {
+    const Split split = test_split(rounds, &rounds->outer, fold);
     for (int t = 0; t < rounds->method->targets; t++) {
-      sums_merge(&tally[t].centre, split_scorer_losses(&rounds->scorer, t, test, 0, test.count), 1);
+      sums_merge(&tally[t].centre, losses(rounds, t, &split), 1);
     }
   }
 }
 
-static int append_folds(RowBuffer into, int used, const Folds *folds, int first, int past) {
-  const Rows run = folds_run(folds, folds->start[first], folds->start[past] - folds->start[first]);
-  rows_copy(into, used, run);
-  return used + run.count;
-}
-
 static Sums *inner_losses(const Rounds *rounds, int fold) {
-  return rounds->inner + (size_t)fold * (size_t)rounds->method->targets;
+  return rounds->inner_losses + (size_t)fold * (size_t)rounds->method->targets;
 }
 
 /* The model without folds a < b tests b for a's inner error, and a for b's. */
 static void test_inner_pair(Rounds *rounds, int a, int b) {
-  const Folds *folds = &rounds->folds;
-  const RowBuffer spare = rounds->shuffled;
-  const int in_a = append_folds(spare, 0, folds, a, a + 1);
-  const int tested = append_folds(spare, in_a, folds, b, b + 1);
-  int used = append_folds(spare, tested, folds, 0, a);
-  used = append_folds(spare, used, folds, a + 1, b);
-  used = append_folds(spare, used, folds, b + 1, folds->count);
-
-  const Rows units = {used, spare.point, spare.label, NULL};
+  Resampler *resampler = &rounds->inner.resampler;
+  const int *fold_of_row = rounds->fold_of_row;
+  for (int row = 0; row < rounds->sample.count; row++) {
+    rounds->in_training[row] = fold_of_row[row] != a && fold_of_row[row] != b;
+  }
+  splits_assign_rows(&resampler->splits, 2, rounds->in_training);
+  const Split split = splits_fold(&resampler->splits, 0);
+  const Units *units = &resampler->splits.units;
   SplitScorer *scorer = &rounds->scorer;
-  score_split(scorer, rows_slice(units, tested, used - tested), rows_slice(units, 0, tested), NULL);
+  score_split(scorer, resampler, split, b, false);
   for (int t = 0; t < rounds->method->targets; t++) {
-    sums_merge(&inner_losses(rounds, b)[t], split_scorer_losses(scorer, t, units, 0, in_a), 1);
+    sums_merge(&inner_losses(rounds, b)[t],
+               split_scorer_losses(scorer, t, units, &split, fold_of_row, a), 1);
     sums_merge(&inner_losses(rounds, a)[t],
-               split_scorer_losses(scorer, t, units, in_a, tested - in_a), 1);
+               split_scorer_losses(scorer, t, units, &split, fold_of_row, b), 1);
+  }
+}
+
+static void find_folds(Rounds *rounds, int folds) {
+  for (int fold = 0; fold < folds; fold++) {
+    const Split split = split_of(&rounds->outer, fold);
+    for (int i = 0; i < split.test.count; i++) {
+      rounds->fold_of_row[split.test_row[i]] = fold;
+    }
   }
 }
 
 static void nested_round(Rounds *rounds, int number, Tally *tally) {
   (void)number;
-  const int folds = rounds->method->folds;
-  const int targets = rounds->method->targets;
-  deal_folds(rounds);
-  memset(rounds->inner, 0, (size_t)folds * (size_t)targets * sizeof(Sums));
+  const IntervalMethod *method = rounds->method;
+  const int folds = start(rounds, &rounds->outer, &method->of_sample, rounds->sample);
+  find_folds(rounds, folds);
+  memset(rounds->inner_losses, 0, (size_t)folds * (size_t)method->targets * sizeof(Sums));
   for (int fold = 0; fold < folds && !rounds->monitor->stopped; fold++) {
+    start(rounds, &rounds->inner, &method->of_sample, rounds->sample);
     for (int later = fold + 1; later < folds && !rounds->monitor->stopped; later++) {
       test_inner_pair(rounds, fold, later);
     }
-    const Rows test = test_fold(rounds, fold);
-    for (int t = 0; t < targets; t++) {
+    const Split split = test_split(rounds, &rounds->outer, fold);
+    for (int t = 0; t < method->targets; t++) {
       const Sums inner = inner_losses(rounds, fold)[t];
-      const Sums outer = split_scorer_losses(&rounds->scorer, t, test, 0, test.count);
+      const Sums outer = losses(rounds, t, &split);
       const double gap = sums_mean(inner) - sums_mean(outer);
       sums_merge(&tally[t].centre, outer, 1);
       sums_merge(&tally[t].inner, inner, 1);
@@ -208,7 +233,23 @@ static void nested_round(Rounds *rounds, int number, Tally *tally) {
   }
 }
 
-void rounds_add(Rounds *rounds, Rng rng, int number, Tally *tally) {
+/* With the rows in order of class, a unit is new to a class unless that class saw it last. */
+static void count_classes(Rounds *rounds, Splits *splits, Tallies tallies) {
+  int *last_class = rounds->fold_of_row; /* by unit, counted from 1 */
+  memset(last_class, 0, (size_t)splits->units.count * sizeof(int));
+  splits_assign_rows(splits, tallies.classes, rounds->sample.label);
+  for (int c = 0; c < tallies.classes; c++) {
+    const Split rows = splits_fold(splits, c);
+    tallies.of_class[c].rows = rows.test.count;
+    for (int i = 0; i < rows.test.count; i++) {
+      int *last = &last_class[splits->units.of_row[rows.test_row[i]]];
+      tallies.of_class[c].units += *last != c + 1;
+      *last = c + 1;
+    }
+  }
+}
+
+void rounds_add(Rounds *rounds, Rng rng, int number, Tallies tallies) {
   static void (*const round_of[])(Rounds *, int, Tally *) = {
       [WALD] = wald_round,
       [CORRECTED_T] = corrected_t_round,
@@ -216,12 +257,17 @@ void rounds_add(Rounds *rounds, Rng rng, int number, Tally *tally) {
       [NESTED] = nested_round,
       [BOOTSTRAP] = bootstrap_round,
   };
-  const int kind = (int)rounds->method->kind;
-  rounds->shuffles = stream_for(rng, FOR_SHUFFLE, kind + 1);
-  rounds->scorer.fits = stream_for(rng, FOR_FIT, kind + 1);
-  rounds->scorer.ties = stream_for(rng, FOR_TIES, kind + 1);
+  Splits *splits = &rounds->outer.resampler.splits;
+  rounds->root = rng;
+  rounds->started = 0;
+  rounds->scorer.tallies = tallies;
   /* A sample with fewer units than the method was sized for gets no interval. */
-  if (rounds->units.count >= rounds->method->units) {
-    round_of[kind](rounds, number, tally);
+  units_of_rows(&splits->units, splits->data, rounds->sample, true);
+  if (splits->units.count < rounds->method->units) {
+    return;
+  }
+  round_of[rounds->method->kind](rounds, number, tallies.of_target);
+  if (number == 0 && suits_classes(splits->data)) {
+    count_classes(rounds, splits, tallies);
   }
 }

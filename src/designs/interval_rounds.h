@@ -3,15 +3,16 @@
 
 #include "interval_scorer.h"
 
-/* One thread's workspace for the rounds of one method at a time. */
+/* One thread's workspace for the rounds of some methods, one method at a time. */
 typedef struct Rounds Rounds;
 
-Rounds *rounds_create(Arena *arena, const Job *job, int max_targets, Monitor *monitor);
+Rounds *rounds_create(Arena *arena, const Job *job, const IntervalMethod *method, int methods,
+                      Monitor *monitor);
 
 /* The sample's rows must last until the next one. */
 void rounds_start(Rounds *rounds, Worker *worker, const IntervalMethod *method, Rows sample);
 
-/* Adds one round to a tally for each target. */
-void rounds_add(Rounds *rounds, Rng rng, int number, Tally *tally);
+/* Adds the round with that number to the tallies. */
+void rounds_add(Rounds *rounds, Rng rng, int number, Tallies tallies);
 
 #endif

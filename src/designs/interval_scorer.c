@@ -1,134 +1,231 @@
 #include "interval_scorer.h"
 
-#include "../estimators/splitter_table.h"
+#include "../core/min_max.h"
 
+#include <limits.h>
 #include <string.h>
 
-void split_scorer_create(SplitScorer *scorer, Arena *arena, const Job *job, int max_targets,
-                         Monitor *monitor) {
-  const Dataset *data = job->population->data;
-  const int capacity = job->max_training;
-  *scorer = (SplitScorer){
-      .splitter = {.type = splitter_type("holdout"), .by_group = true},
-      .splits = splits_create(arena, &scorer->splitter, data, job->n, 0),
-      .members = folds_create(arena, job->n, 0),
+/* A pool is meant to hold two or three times the sample's rows. One that would overflow this many
+ * times, as groups of very unequal size can make it, is closed early. */
+#define POOL_ROOM 4
+
+/* Two learners whose scores differ by less than this share of a mistake have scored alike. */
+#define AGREEMENT 1e-6
+
+static Pool pool_create(Arena *arena, const Dataset *data, int max_splits, int capacity) {
+  return (Pool){
       .capacity = capacity,
-      .training = row_buffer_create(arena, capacity),
-      .test = row_buffer_create(arena, capacity),
-      .origin = ARENA_NEW(arena, int, capacity),
-      .predictions = prediction_buffer_create(arena, data, capacity),
-      .space = metric_space_create(arena, data, capacity, monitor),
-      .loss = ARENA_NEW(arena, double, (size_t)max_targets *(size_t)capacity),
-      .score = ARENA_NEW(arena, double, max_targets),
+      .start = ARENA_NEW(arena, int, max_splits + 1),
+      .label = ARENA_NEW(arena, int, 2 * (size_t)capacity),
+      .predictions = {prediction_buffer_create(arena, data, 2 * capacity),
+                      prediction_buffer_create(arena, data, 2 * capacity)},
+      .without = ARENA_NEW(arena, double, max_splits),
   };
 }
 
-Rows split_scorer_start(SplitScorer *scorer, Worker *worker, const IntervalMethod *method,
-                        Rows sample) {
-  Splits *splits = &scorer->splits;
-  scorer->worker = worker;
-  scorer->method = method;
-  scorer->splitter.stratify = method->stratify;
-  splits_start(splits, sample, (Rng){0});
-  const Rows positions = {sample.count, splits->position, splits->position, NULL};
-  folds_assign(&scorer->members, positions, splits->units.count, splits->units.of_row);
-  return (Rows){splits->units.count, splits->position, splits->stratum, NULL};
+SplitScorer split_scorer_create(Arena *arena, const Job *job, int max_targets, int max_pool,
+                                Monitor *monitor) {
+  const Dataset *data = job->population->data;
+  const int rows = job->max_training;
+  const int pooled = max_pool > 1 ? (int)fmin(POOL_ROOM * (double)rows, INT_MAX / 2) : 0;
+  return (SplitScorer){
+      .space = metric_space_create(arena, data, max_int(pooled, rows), monitor),
+      .pool = pool_create(arena, data, max_pool, pooled),
+      .scores = ARENA_NEW(arena, Sums, max_targets),
+      .score = ARENA_NEW(arena, double, max_targets),
+      .max_tested = rows,
+      .loss = ARENA_NEW(arena, double, (size_t)rows *(size_t)max_targets),
+      .unit_loss = ARENA_NEW(arena, double, rows),
+      .unit_rows = ARENA_NEW(arena, int, rows),
+  };
 }
 
-static Rows rows_of_units(SplitScorer *scorer, Rows units, const int *copies, RowBuffer into) {
-  const Rows sample = scorer->splits.sample;
-  int count = 0;
-  for (int i = 0; i < units.count; i++) {
-    const Rows members = folds_test(&scorer->members, units.point[i]);
-    for (int left = copies != NULL ? copies[units.point[i]] : 1; left > 0; left--) {
-      for (int j = 0; j < members.count && count < scorer->capacity; j++, count++) {
-        scorer->origin[count] = members.point[j];
-        into.point[count] = sample.point[members.point[j]];
-        into.label[count] = sample.label[members.point[j]];
-      }
-    }
-  }
-  return (Rows){count, into.point, into.label, NULL};
+void split_scorer_clear(SplitScorer *scorer) {
+  memset(scorer->scores, 0, (size_t)scorer->method->targets * sizeof(Sums));
+  scorer->pool.splits = 0;
 }
 
-/* Decides whether each tied row is misclassified, as draw_loss() does, and leaves open only which
- * wrong class it gets. */
-static void draw_mistakes(double *chance, Rows rows, int classes, Rng *ties) {
-  for (int i = 0; i < rows.count; i++, chance += classes) {
-    const double wrong = 1 - chance[rows.label[i]];
-    if (wrong * (1 - wrong) > 0) {
-      const bool missed = rng_uniform(ties) < wrong;
-      for (int c = 0; c < classes; c++) {
-        chance[c] = c == rows.label[i] ? !missed : missed * chance[c] / wrong;
-      }
-    }
-  }
+static int count_learners(const SplitScorer *scorer) {
+  return scorer->worker->job->reference != NULL ? 2 : 1;
 }
 
-static Predicted fit_and_predict(SplitScorer *scorer, Model *model, Rows training, Rows test) {
-  const Reads reads = scorer->worker->job->metrics.reads;
-  const Rng fit = {rng_next(&scorer->fits)};
-  model_fit(model, training, fit);
-  const Predicted rows = model_predict(model, test, reads, scorer->predictions);
-  if (reads.chance) {
-    double *chance = scorer->predictions.chance;
-    draw_mistakes(chance, test, rows.data->classes, &scorer->ties);
-    settle_ties(chance, test.count, rows.data->classes, rng_branch(scorer->ties, fit.state));
-  }
-  return rows;
+static const Metric *metric_of(const SplitScorer *scorer, int target) {
+  return &scorer->worker->job->metrics.metric[scorer->method->target[target].metric];
+}
+
+static double weight_of(const SplitScorer *scorer, int target, int learner) {
+  const Target *of = &scorer->method->target[target];
+  return learner == 0 ? of->of_learner : of->of_reference;
 }
 
 static double *losses_of(const SplitScorer *scorer, int target) {
-  return scorer->loss + (size_t)target * (size_t)scorer->capacity;
+  return scorer->loss + (size_t)target * (size_t)scorer->max_tested;
 }
 
-static void add_to_target(SplitScorer *scorer, int target, Predicted rows, double weight) {
-  const Metric *metric =
-      &scorer->worker->job->metrics.metric[scorer->method->target[target].metric];
-  scorer->score[target] += weight * metric_value(metric, rows, &scorer->space);
-  double *loss = losses_of(scorer, target);
-  for (int i = 0; metric_is_mean(metric) && i < rows.count; i++) {
-    loss[i] += weight * scorer->space.loss[i];
+/* A split weighs as much as its rows, so that with groups each row counts as in the truth. */
+static void add_score(SplitScorer *scorer, int target, double score, int rows) {
+  Tally *tally = &scorer->tallies.of_target[target];
+  tally->splits++;
+  if (isnan(score)) {
+    tally->undefined++;
+  } else {
+    tally->agreed += fabs(score) < AGREEMENT * scorer->method->target[target].mistake;
+    sums_add_unit(&scorer->scores[target], rows * score, rows);
   }
 }
 
-void score_split(SplitScorer *scorer, Rows training_units, Rows test_units, const int *copies) {
-  const IntervalMethod *method = scorer->method;
-  Worker *worker = scorer->worker;
-  const Rows test = rows_of_units(scorer, test_units, copies, scorer->test);
-  Rows training = rows_of_units(scorer, training_units, copies, scorer->training);
-  training.origin = copies != NULL ? scorer->origin : NULL;
-  const bool usable = test.count > 0 && training.count > 0;
-  for (int t = 0; t < method->targets; t++) {
-    scorer->score[t] = usable ? 0 : NAN;
-    memset(losses_of(scorer, t), 0, (size_t)test.count * sizeof(double));
+static Predicted pooled_rows(const SplitScorer *scorer, int learner, int first, int count) {
+  const Pool *pool = &scorer->pool;
+  const Predicted rows = {.data = scorer->worker->job->population->data,
+                          .label = pool->label,
+                          .chance = pool->predictions[learner].chance,
+                          .mean = pool->predictions[learner].mean};
+  return predicted_slice(rows, first, count);
+}
+
+static void add_to_pool(Pool *pool, int learner, int first, Predicted rows) {
+  for (int i = 0; i < rows.count; i++) {
+    prediction_copy(pool->predictions[learner], first + i, rows, i);
+    pool->label[first + i] = rows.label[i];
   }
-  if (!usable) {
+}
+
+static double pooled_value(const SplitScorer *scorer, int target, int first, int count) {
+  double value = 0;
+  for (int learner = 0; learner < count_learners(scorer); learner++) {
+    const Predicted rows = pooled_rows(scorer, learner, first, count);
+    value += weight_of(scorer, target, learner) *
+             metric_value(metric_of(scorer, target), rows, &scorer->space);
+  }
+  return value;
+}
+
+/* The scores are the jackknife's pseudo-values, moved so that their mean is the pooled value. They
+ * vary as the splits' own scores would if those had no bias, and for a mean over rows they are the
+ * splits' own scores. */
+static void score_pool(SplitScorer *scorer, int target) {
+  const Pool *pool = &scorer->pool;
+  const int rows = pool->start[pool->splits];
+  const double whole = pooled_value(scorer, target, 0, rows);
+  Monitor *monitor = scorer->space.monitor;
+  const Notices once = monitor->notices;
+  Sums without = {0};
+  for (int s = 0; s < pool->splits; s++) {
+    const int rest = rows - (pool->start[s + 1] - pool->start[s]);
+    pool->without[s] = rest > 0 ? pooled_value(scorer, target, pool->start[s + 1], rest) : whole;
+    sums_add(&without, pool->without[s]);
+  }
+  monitor->notices = once;
+  for (int s = 0; s < pool->splits; s++) {
+    add_score(scorer, target, whole + (pool->splits - 1) * (sums_mean(without) - pool->without[s]),
+              1);
+  }
+}
+
+/* The rows are first stored twice, end to end, so that those outside any split lie together. */
+void split_scorer_close_pool(SplitScorer *scorer) {
+  Pool *pool = &scorer->pool;
+  if (pool->splits == 0) {
     return;
   }
-  const Predicted own = fit_and_predict(scorer, &worker->model, training, test);
-  for (int t = 0; t < method->targets; t++) {
-    add_to_target(scorer, t, own, method->target[t].of_learner);
+  const int rows = pool->start[pool->splits];
+  for (int learner = 0; learner < count_learners(scorer); learner++) {
+    add_to_pool(pool, learner, rows, pooled_rows(scorer, learner, 0, rows));
   }
-  if (worker->job->reference != NULL) {
-    const Predicted other = fit_and_predict(scorer, &worker->reference, training, test);
-    for (int t = 0; t < method->targets; t++) {
-      add_to_target(scorer, t, other, method->target[t].of_reference);
+  for (int t = 0; t < scorer->method->targets; t++) {
+    score_pool(scorer, t);
+  }
+  pool->splits = 0;
+}
+
+static void tally_classes(const SplitScorer *scorer, int learner, Predicted rows) {
+  const double *chance = rows.chance;
+  for (int i = 0; i < rows.count; i++, chance += rows.data->classes) {
+    ClassTally *of = &scorer->tallies.of_class[rows.label[i]];
+    of->tested += learner == 0;
+    *(learner == 0 ? &of->missed_by_learner : &of->missed_by_reference) +=
+        1 - chance[rows.label[i]];
+  }
+}
+
+static void add_to_targets(SplitScorer *scorer, int learner, Predicted rows) {
+  for (int t = 0; t < scorer->method->targets; t++) {
+    const Metric *metric = metric_of(scorer, t);
+    const double weight = weight_of(scorer, t, learner);
+    double *loss = losses_of(scorer, t);
+    if (learner == 0) {
+      scorer->score[t] = 0;
+      memset(loss, 0, (size_t)rows.count * sizeof(double));
+    }
+    scorer->score[t] += weight * metric_value(metric, rows, &scorer->space);
+    for (int i = 0; metric_is_mean(metric) && i < rows.count; i++) {
+      loss[i] += weight * scorer->space.loss[i];
     }
   }
 }
 
-Sums split_scorer_losses(const SplitScorer *scorer, int target, Rows test, int first, int count) {
-  const double *loss = losses_of(scorer, target);
-  Sums sums = {0};
-  for (int i = 0; i < first + count; i++) {
-    const int rows = folds_size(&scorer->members, test.point[i]);
-    double total = 0;
-    for (int row = 0; row < rows; row++) {
-      total += *loss++;
+static void tally_costs(const SplitScorer *scorer, int t, int rows) {
+  const Target *target = &scorer->method->target[t];
+  Tally *tally = &scorer->tallies.of_target[t];
+  const double *loss = losses_of(scorer, t);
+  for (int i = 0; target->counting == COUNTS_MISTAKES && i < rows; i++) {
+    const double cost = fabs(loss[i] - no_mistake(target));
+    tally->costs += cost;
+    tally->squared_costs += cost * cost;
+  }
+}
+
+void score_split(SplitScorer *scorer, Resampler *resampler, Split split, int number,
+                 bool of_sample) {
+  Worker *worker = scorer->worker;
+  Pool *pool = &scorer->pool;
+  const bool pools = scorer->method->pool > 1;
+  const int tested = split.test.count;
+  if (pools && tested > pool->capacity - pool->start[pool->splits]) {
+    split_scorer_close_pool(scorer);
+  }
+  /* Most samples here are split too few times to repay a fit to all their rows. */
+  split.complement = false;
+  for (int learner = 0; learner < count_learners(scorer); learner++) {
+    Model *model = learner == 0 ? &worker->model : &worker->reference;
+    const Predicted rows = resampler_test(resampler, model, &split, number).test;
+    if (of_sample && resampler->metrics.reads.chance) {
+      tally_classes(scorer, learner, rows);
     }
-    if (i >= first) {
-      sums_add_unit(&sums, total, rows);
+    if (pools) {
+      add_to_pool(pool, learner, pool->start[pool->splits], rows);
+    } else {
+      add_to_targets(scorer, learner, rows);
+    }
+  }
+  if (pools) {
+    pool->start[pool->splits + 1] = pool->start[pool->splits] + tested;
+    pool->splits++;
+    return;
+  }
+  for (int t = 0; t < scorer->method->targets; t++) {
+    add_score(scorer, t, scorer->score[t], tested);
+    tally_costs(scorer, t, tested);
+  }
+}
+
+Sums split_scorer_losses(const SplitScorer *scorer, int target, const Units *units,
+                         const Split *split, const int *fold_of_row, int fold) {
+  const double *loss = losses_of(scorer, target);
+  for (int i = 0; i < split->test.count; i++) {
+    const int row = split->test_row[i];
+    if (fold_of_row == NULL || fold_of_row[row] == fold) {
+      scorer->unit_loss[units->of_row[row]] += loss[i];
+      scorer->unit_rows[units->of_row[row]]++;
+    }
+  }
+  Sums sums = {0};
+  for (int i = 0; i < split->test.count; i++) {
+    const int unit = units->of_row[split->test_row[i]];
+    if (scorer->unit_rows[unit] > 0) {
+      sums_add_unit(&sums, scorer->unit_loss[unit], scorer->unit_rows[unit]);
+      scorer->unit_loss[unit] = 0;
+      scorer->unit_rows[unit] = 0;
     }
   }
   return sums;

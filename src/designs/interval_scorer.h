@@ -1,42 +1,51 @@
 #ifndef CVMOMENTS_INTERVAL_SCORER_H
 #define CVMOMENTS_INTERVAL_SCORER_H
 
-#include "../estimators/splitter.h"
+#include "../estimators/resampler.h"
 #include "../resample/engine.h"
 #include "interval_method.h"
 #include "interval_tally.h"
 
-/* Fits a job's learners to some units of a sample, and scores a method's targets on others. A list
- * of units is held as Rows, with units for points and strata for labels. */
+/* The held-out rows of some splits, in their order, with each learner's predictions. */
 typedef struct {
-  const IntervalMethod *method;
-  Worker *worker;
-  Rng fits;
-  Rng ties;
-  Splitter splitter;
-  Splits splits; /* finds the units and their strata */
-  Folds members; /* by unit: the positions of its rows */
   int capacity;
-  RowBuffer training;
-  RowBuffer test;
-  int *origin;
-  PredictionBuffer predictions;
+  int splits;
+  int *start; /* by split, and one more */
+  int *label;
+  PredictionBuffer predictions[2];
+  double *without; /* by split: a target's value on the other splits' rows */
+} Pool;
+
+/* Turns the predictions of a job's learners on splits into the scores of a method's targets. */
+typedef struct {
+  Worker *worker;
+  const IntervalMethod *method;
+  Tallies tallies;
   MetricSpace space;
-  double *loss;  /* by target and test row, for means over rows */
-  double *score; /* by target; NaN if the last split could not define it */
+  Pool pool;
+  Sums *scores; /* by target: of the splits since split_scorer_clear(), each weighted by its rows */
+  double *score; /* by target: of the last split */
+  int max_tested;
+  double *loss; /* by target and test row of the last split, for means over rows */
+  double *unit_loss;
+  int *unit_rows;
 } SplitScorer;
 
-void split_scorer_create(SplitScorer *scorer, Arena *arena, const Job *job, int max_targets,
-                         Monitor *monitor);
+SplitScorer split_scorer_create(Arena *arena, const Job *job, int max_targets, int max_pool,
+                                Monitor *monitor);
 
-/* Returns all the sample's units. The sample's rows must last until the next one. */
-Rows split_scorer_start(SplitScorer *scorer, Worker *worker, const IntervalMethod *method,
-                        Rows sample);
+void split_scorer_clear(SplitScorer *scorer);
 
-/* Fills `score` and `loss`. If there are `copies`, each unit counts so many times. */
-void score_split(SplitScorer *scorer, Rows training, Rows test, const int *copies);
+/* Fits the learners to a split that the resampler made, and adds to the scores and the tallies. If
+ * the method pools, the scores wait for split_scorer_close_pool(). */
+void score_split(SplitScorer *scorer, Resampler *resampler, Split split, int number,
+                 bool of_sample);
 
-/* One target's losses on a run of the test units of the last split, which had no copies. */
-Sums split_scorer_losses(const SplitScorer *scorer, int target, Rows test, int first, int count);
+void split_scorer_close_pool(SplitScorer *scorer);
+
+/* One target's losses on the units that the last split tested. Given the fold of each of the
+ * sample's rows, it takes only those in `fold`. */
+Sums split_scorer_losses(const SplitScorer *scorer, int target, const Units *units,
+                         const Split *split, const int *fold_of_row, int fold);
 
 #endif

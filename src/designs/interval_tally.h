@@ -13,16 +13,47 @@ typedef struct {
   double extra_by_rows;  /* the same, times its rows */
 } Sums;
 
+/* What resampling shows of one target. */
 typedef struct {
   Sums centre; /* held-out losses, or the scores of splits */
   Sums inner;  /* nested: the inner folds' losses; corrected t: the losses behind the scores;
+                  conservative z: the halves' means;
                   bootstrap: the variance that its splits add to each resample's mean */
   Sums spread; /* terms whose mean estimates a variance; bootstrap: the resamples' means */
   double splits;
   double undefined; /* splits that gave no score */
+  double agreed;    /* splits whose score was 0, as a difference is where the learners agree */
+  double costs;     /* the sum of the rows' distances from a loss with no mistake */
+  double squared_costs;
 } Tally;
 
+/* What the sample and its splits show of one class. */
+typedef struct {
+  double rows;
+  double units; /* that have any of those rows */
+  double tested;
+  double missed_by_learner;
+  double missed_by_reference;
+} ClassTally;
+
 #define TALLY_FIELDS ((int)(sizeof(Tally) / sizeof(double)))
+#define CLASS_TALLY_FIELDS ((int)(sizeof(ClassTally) / sizeof(double)))
+
+/* All that a method's rounds add to. A numeric response has one class, which stays empty. */
+typedef struct {
+  Tally *of_target;
+  int classes;
+  ClassTally *of_class;
+} Tallies;
+
+static inline int tallies_fields(int targets, int classes) {
+  return targets * TALLY_FIELDS + classes * CLASS_TALLY_FIELDS;
+}
+
+/* The tallies that a record of so many fields holds. */
+static inline Tallies tallies_in(double *record, int targets, int classes) {
+  return (Tallies){(Tally *)record, classes, (ClassTally *)(record + tallies_fields(targets, 0))};
+}
 
 static inline void sums_add_unit(Sums *sums, double total, double rows) {
   sums->count += 1;
@@ -56,6 +87,9 @@ static inline void tally_merge(Tally *tally, const Tally *more, double sign) {
   sums_merge(&tally->spread, more->spread, sign);
   tally->splits += sign * more->splits;
   tally->undefined += sign * more->undefined;
+  tally->agreed += sign * more->agreed;
+  tally->costs += sign * more->costs;
+  tally->squared_costs += sign * more->squared_costs;
 }
 
 /* Over rows. */

@@ -4,8 +4,8 @@
 #include "interval_ends.h"
 #include "interval_rounds.h"
 
-/* One method on one data set. A replicate is a round, a setting is a target, and the fields are a
- * tally. */
+/* One method on one data set. A replicate is a round, and the fields of its one setting are
+ * its tallies. */
 extern const Design interval_design;
 
 /* Intervals on fresh samples. A setting is one target of one method, with the target varying

@@ -1,5 +1,6 @@
 #include "interval.h"
 
+#include "../core/min_max.h"
 #include "../designs/intervals.h"
 #include "../estimators/splitter_table.h"
 #include "call.h"
@@ -12,6 +13,8 @@
 #define MAX_TARGETS 100000
 
 static Target read_target(SEXP target) {
+  static const char *const countings[] = {"nothing", "mistakes", "mistakes_by_class",
+                                          "losses",  "pairs",    NULL};
   return (Target){
       .metric = ffi_int(target, "metric", 0, INT_MAX),
       .of_learner = ffi_double(target, "of_learner", -1, 1),
@@ -20,31 +23,48 @@ static Target read_target(SEXP target) {
       .highest = ffi_double(target, "highest", -INFINITY, INFINITY),
       .wilson = ffi_flag(target, "wilson"),
       .limited_by_events = ffi_flag(target, "limited_by_events"),
+      .counting = (Counting)ffi_choice(target, "counting", countings),
+      .mistake = ffi_double(target, "mistake", 0, INFINITY),
   };
 }
 
-static void read_sizes(SEXP method, IntervalMethod *read) {
+static Splitter folds_of(int folds, bool stratify) {
+  return (Splitter){.type = splitter_type("folds"),
+                    .rounds = 1,
+                    .stratify = stratify,
+                    .by_group = true,
+                    .folds = folds};
+}
+
+static Splitter holdout_of(double test_fraction, bool stratify) {
+  return (Splitter){.type = splitter_type("holdout"),
+                    .rounds = 1,
+                    .stratify = stratify,
+                    .by_group = true,
+                    .test_fraction = test_fraction};
+}
+
+static void read_splitters(SEXP method, IntervalMethod *read) {
   const int units = read->units;
-  switch (read->kind) {
-  case WALD:
-    read->folds = ffi_int(method, "folds", 2, units);
-    break;
-  case NESTED:
-    read->folds = ffi_int(method, "folds", 3, units / 2);
-    break;
-  case CORRECTED_T:
-    read->test_units = ffi_int(method, "test_units", 1, units - 1);
-    break;
-  case CONSERVATIVE_Z:
-    read->test_units = ffi_int(method, "test_units", 1, units / 2 - 1);
-    read->splits = ffi_int(method, "splits", 1, INT_MAX);
-    break;
-  case BOOTSTRAP:
-    read->test_units = ffi_int(method, "test_units", 1, units - 1);
-    read->weighted_test_units = ffi_int(method, "weighted_test_units", 1, units - 1);
-    read->splits = ffi_int(method, "splits", 2, INT_MAX);
+  const bool stratify = ffi_flag(method, "stratify");
+  if (read->kind == WALD || read->kind == NESTED) {
+    const bool nests = read->kind == NESTED;
+    read->of_sample =
+        folds_of(ffi_int(method, "folds", nests ? 3 : 2, nests ? units / 2 : units), stratify);
+    return;
+  }
+  read->splits = ffi_int(method, "splits", 2, INT_MAX);
+  read->test_units = ffi_int(method, "test_units", 1, units - 1);
+  read->of_sample = holdout_of((double)read->test_units / units, stratify);
+  if (read->kind == CONSERVATIVE_Z) {
+    /* The halves stand for independent samples, so they are never stratified. */
+    read->derives = holdout_of(0.5, false);
+    read->of_derived = holdout_of(2.0 * read->test_units / units, stratify);
+  } else if (read->kind == BOOTSTRAP) {
+    const double tested = ffi_int(method, "weighted_test_units", 1, units - 1);
+    read->derives = (Splitter){.type = splitter_type("bootstrap"), .rounds = 1, .by_group = true};
+    read->of_derived = holdout_of(tested / units, stratify);
     read->centre_splits = ffi_int(method, "centre_splits", 1, INT_MAX);
-    break;
   }
 }
 
@@ -54,7 +74,8 @@ static IntervalMethod read_method(Arena *arena, SEXP method) {
   IntervalMethod read = {.kind = (IntervalKind)ffi_choice(method, "kind", kinds),
                          .units = ffi_int(method, "units", 2, MAX_ROWS),
                          .rounds = ffi_int(method, "rounds", 1, INT_MAX),
-                         .stratify = ffi_flag(method, "stratify"),
+                         .pool = ffi_int(method, "pool", 1, INT_MAX),
+                         .tail = (1 - ffi_double(method, "level", 0, 1)) / 2,
                          .quantiles = ffi_length(method, "quantiles"),
                          .targets = ffi_length(method, "targets")};
   ffi_require(read.quantiles > 0, "quantiles");
@@ -65,7 +86,7 @@ static IntervalMethod read_method(Arena *arena, SEXP method) {
     target[t] = read_target(ffi_element(method, "targets", t));
   }
   read.target = target;
-  read_sizes(method, &read);
+  read_splitters(method, &read);
   return read;
 }
 
@@ -78,10 +99,10 @@ static void add_method(Arena *arena, const IntervalMethod *method, Job *job) {
     ffi_require(m < job->metrics.count, "metric");
     ffi_require(!needs_losses || metric_is_mean(&job->metrics.metric[m]), "kind");
   }
-  if (method->kind == BOOTSTRAP) {
-    const Splitter resampling = {.type = splitter_type("bootstrap")};
+  if (method->derives.type != NULL) {
+    const int largest = largest_group(arena, job->population->data);
     job->max_training =
-        splitter_most_trained(&resampling, job->n, largest_group(arena, job->population->data));
+        max_int(job->max_training, splitter_most_trained(&method->derives, job->n, largest));
   }
   job->settings += method->targets;
   ffi_require(job->settings <= MAX_TARGETS, "targets");
@@ -93,7 +114,8 @@ void ffi_interval_design(Arena *arena, SEXP design, Job *job) {
   job->settings = 0;
   add_method(arena, method, job);
   job->plan = method;
-  job->fields = TALLY_FIELDS;
+  job->settings = 1;
+  job->fields = tallies_fields(method->targets, dataset_outputs(job->population->data));
 }
 
 void ffi_coverage_design(Arena *arena, SEXP design, Job *job) {
@@ -111,27 +133,33 @@ void ffi_coverage_design(Arena *arena, SEXP design, Job *job) {
   job->plan = plan;
 }
 
-/* From one target's tallies: the estimate, the two ends, the standard error, the noise of each end
- * and the share of splits that gave no score. */
+/* From the records of a method's rounds, for one target: the estimate, the two ends, the standard
+ * error, the noise of each end and the share of splits that gave no score. */
 static SEXP interval(Call *call, SEXP arguments) {
   const IntervalMethod method = read_method(&call->arena, ffi_field(arguments, "method"));
-  const Target *target = &method.target[ffi_int(arguments, "target", 0, method.targets - 1)];
-  const int events = ffi_int(arguments, "events", 0, MAX_ROWS);
-  const Tally *round =
-      (const Tally *)ffi_any_doubles(arguments, "tallies", (R_xlen_t)TALLY_FIELDS * method.rounds);
-  Tally total = {0};
-  for (int r = 0; r < method.rounds; r++) {
-    tally_merge(&total, &round[r], 1);
+  const int t = ffi_int(arguments, "target", 0, method.targets - 1);
+  const int classes = ffi_int(arguments, "classes", 1, MAX_ROWS / CLASS_TALLY_FIELDS);
+  const int fields = tallies_fields(method.targets, classes);
+  const double *record = ffi_any_doubles(arguments, "records", (R_xlen_t)fields * method.rounds);
+  double *sum = ARENA_NEW(&call->arena, double, fields);
+  Tally *round = ARENA_NEW(&call->arena, Tally, method.rounds);
+  for (int r = 0; r < method.rounds; r++, record += fields) {
+    round[r] = ((const Tally *)record)[t];
+    for (int field = 0; field < fields; field++) {
+      sum[field] += record[field];
+    }
   }
-  const Interval ends = interval_from_tally(&method, target, &total, events);
-  const Noise noise = interval_noise(&method, target, round, &total, events);
+  const Tallies all = tallies_in(sum, method.targets, classes);
+  const Tally *total = &all.of_target[t];
+  const Interval ends = interval_from_tally(&method, &method.target[t], total, &all);
+  const Noise noise = interval_noise(&method, &method.target[t], round, total, &all);
   const double values[] = {ends.estimate,
                            ends.lower,
                            ends.upper,
                            ends.standard_error,
                            noise.lower,
                            noise.upper,
-                           total.undefined / fmax(total.splits, 1)};
+                           total->undefined / fmax(total->splits, 1)};
   return ffi_numbers(values, sizeof values / sizeof *values);
 }
 

@@ -70,3 +70,25 @@ positive_ends <- function(estimate, margin) {
 printed <- function(x) {
   gsub("\\s+", " ", paste(capture.output(print(x)), collapse = " "))
 }
+
+# Clopper and Pearson's interval around a rate.
+binomial_ends <- function(rate, n, level = 0.95) {
+  x <- rate * n
+  c(
+    qbeta((1 - level) / 2, x, n - x + 1), qbeta((1 + level) / 2, x + 1, n - x)
+  )
+}
+
+# The wider of two intervals on each side.
+outer_ends <- function(a, b) c(min(a[[1]], b[[1]]), max(a[[2]], b[[2]]))
+
+# The ends that an error rate gets from a margin, and from its `n` rows.
+error_ends <- function(estimate, margin, n, level, basis = estimate) {
+  gap <- function(x) {
+    (x - estimate)^2 - margin^2 * x * (1 - x) / (basis * (1 - basis))
+  }
+  ends <- vapply(0:1, function(limit) {
+    uniroot(gap, sort(c(estimate, limit)), tol = 1e-13)$root
+  }, 1)
+  outer_ends(ends, binomial_ends(estimate, n, level))
+}

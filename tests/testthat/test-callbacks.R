@@ -115,8 +115,8 @@ test_that("warnings are counted for each learner, once a call", {
     y ~ u, study_rows(), noisy("a"), noisy("b"), c("wald", "corrected_t")
   ))
   expect_length(warnings, 2)
-  expect_match(warnings[[1]], "\"a\" gave 35 warnings.*first: [{]a")
-  expect_match(warnings[[2]], "\"b\" gave 35 warnings.*first: [{]b")
+  expect_match(warnings[[1]], "\"a\" gave 110 warnings.*first: [{]a")
+  expect_match(warnings[[2]], "\"b\" gave 110 warnings.*first: [{]b")
 })
 
 test_that("a learner that refuses a single class predicts it, and says so", {

@@ -6,10 +6,10 @@ test_that("Wald's interval undercovers for majority, as its variance says", {
   # Every model's true error is one half.
   expect_identical(result$coverage_mean, result$coverage)
 
-  # Wald assumes a variance of 1 / (4 n). The estimate is skewed, so a normal
-  # law with the true variance predicts the coverage only roughly.
+  # The interval holds one half if the errors number 40 to 60. The estimate is
+  # skewed, so a normal law with its true variance predicts that only roughly.
   exact <- cv_moments(fair, majority, 100, 10, method = "exact")
-  predicted <- 2 * pnorm(qnorm(0.975) * sqrt(1 / 400 / exact$var_ce)) - 1
+  predicted <- 2 * pnorm(0.105 / sqrt(exact$var_ce)) - 1
   expect_lt(predicted, 0.92)
   expect_lt(abs(result$coverage - predicted), 0.03)
 })
@@ -18,12 +18,15 @@ test_that("a fixed rule's coverage and width are sums over the binomial", {
   errors <- 0:30 / 30
   margin <- qnorm(0.95) * sqrt(errors * (1 - errors) / 29)
   chance <- dbinom(0:30, 30, 0.2)
-  width <- pmin(errors + margin, 1) - pmax(errors - margin, 0)
+  exact <- vapply(errors, binomial_ends, numeric(2), 30, 0.9)
+  lower <- pmax(0, pmin(errors - margin, exact[1, ]))
+  upper <- pmin(1, pmax(errors + margin, exact[2, ]))
+  width <- upper - lower
   result <- cv_coverage(
     pop_table(cbind(a = c(0.4, 0.4), b = 0.1)), first_class(), 30, "wald", 0.9,
     folds = 2, reps = 1000, seed = 1
   )
-  covered <- sum(chance[abs(errors - 0.2) <= margin])
+  covered <- sum(chance[lower <= 0.2 & 0.2 <= upper])
   expect_lt(abs(result$coverage - covered), 3 * result$se_coverage)
   expect_lt(abs(result$width - sum(chance * width)), 3 * result$se_width)
   expect_equal(

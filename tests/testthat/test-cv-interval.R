@@ -4,7 +4,10 @@ logged_interval <- function(interval, ..., n = 43) {
   log <- new.env()
   learner <- logging_learner(log, data)
   result <- cv_interval(y ~ ., data, learner, interval, 0.9, ..., seed = 1)
-  list(ends = interval_ends(result), splits = log$splits)
+  list(
+    ends = interval_ends(result), error = result$se_estimate,
+    splits = log$splits
+  )
 }
 
 scores_of <- function(splits) vapply(part_of(splits, "loss"), mean, 1)
@@ -16,7 +19,8 @@ test_that("Wald's interval matches figures worked by hand", {
   # Five losses of 20: a variance of 15 / 76, over 20.
   expect_equal(result$estimate, 0.25)
   expect_equal(result$se_estimate, 0.0993399, tolerance = 1e-6)
-  expect_equal(interval_ends(result), c(0.0552973, 0.4447027), tolerance = 1e-6)
+  # The exact binomial interval reaches higher.
+  expect_equal(interval_ends(result), c(0.0552973, 0.4910459), tolerance = 1e-6)
 })
 
 test_that("Wald's interval comes from one 10-fold run", {
@@ -25,17 +29,20 @@ test_that("Wald's interval comes from one 10-fold run", {
   expect_identical(lengths(part_of(run$splits, "test")), rep(5:4, c(3, 7)))
   expect_identical(unique(lapply(run$splits, rows_of)), list(1:43))
   loss <- unlist(part_of(run$splits, "loss"))
-  expect_equal(run$ends, mean(loss) + qnorm(c(0.05, 0.95)) * sd(loss) / 43^0.5)
+  normal <- mean(loss) + qnorm(c(0.05, 0.95)) * sd(loss) / sqrt(43)
+  expect_equal(run$ends, outer_ends(normal, binomial_ends(mean(loss), 43, 0.9)))
 })
 
 test_that("the corrected t interval follows Nadeau and Bengio", {
   run <- logged_interval("corrected_t")
-  expect_identical(lengths(part_of(run$splits, "test")), rep(4L, 25))
+  expect_identical(lengths(part_of(run$splits, "test")), rep(9L, 100))
   expect_identical(unique(lapply(run$splits, rows_of)), list(1:43))
-  expect_length(unique(part_of(run$splits, "train")), 25)
+  expect_length(unique(part_of(run$splits, "train")), 100)
   scores <- scores_of(run$splits)
-  error <- sd(scores) * sqrt(1 / 25 + 4 / 39)
-  expect_equal(run$ends, mean(scores) + qt(c(0.05, 0.95), 24) * error)
+  error <- sd(scores) * sqrt(1 / 100 + 9 / 34)
+  expect_equal(run$error, error)
+  margin <- qt(0.95, 99) * error
+  expect_equal(run$ends, error_ends(mean(scores), margin, 43, 0.9))
 })
 
 test_that("the conservative z interval follows Nadeau and Bengio", {
@@ -43,12 +50,16 @@ test_that("the conservative z interval follows Nadeau and Bengio", {
   expect_identical(lengths(part_of(run$splits, "test")), rep(4L, 315))
   sets <- unname(split(run$splits, rep(1:21, each = 15)))
   rows <- lapply(sets, function(set) unlist(unique(lapply(set, rows_of))))
-  expect_identical(lengths(rows), c(43L, rep(21L, 20)))
+  expect_identical(lengths(rows), c(43L, rep(22:21, 10)))
   a <- seq(2, 20, 2)
   expect_length(unlist(Map(intersect, rows[a], rows[a + 1])), 0)
   means <- vapply(sets, function(set) mean(scores_of(set)), 1)
   error <- sqrt(sum((means[a] - means[a + 1])^2) / 20)
-  expect_equal(run$ends, means[[1]] + qnorm(c(0.05, 0.95)) * error)
+  expect_equal(run$error, error)
+  expect_equal(
+    run$ends,
+    error_ends(means[[1]], qnorm(0.95) * error, 43, 0.9, mean(means[-1]))
+  )
 })
 
 # Bates, Hastie and Tibshirani's procedure, with a fit for every inner fold.
@@ -75,7 +86,10 @@ plain_nested <- function(data, partitions, folds) {
   bias <- (1 + (folds - 2) / folds) * (mean(inner) - mean(outer))
   error <- min(max(raw, naive), sqrt(folds) * naive)
   list(
-    ends = mean(inner) - bias + qnorm(c(0.05, 0.95)) * error,
+    ends = error_ends(
+      mean(inner) - bias, qnorm(0.95) * error, nrow(data), 0.9, mean(inner)
+    ),
+    error = error,
     bound = findInterval(raw / naive, c(1, sqrt(folds)))
   )
 }
@@ -94,7 +108,7 @@ test_that("the nested standard error is held at either bound", {
     run <- logged_interval("nested", folds = 3, repeats = 1, n = n)
     outer <- Filter(function(split) length(split$test) < n / 2, run$splits)
     plain <- plain_nested(study_rows(n), list(part_of(outer, "test")), 3)
-    expect_equal(run$ends, pmax(plain$ends, 0))
+    expect_equal(run[c("ends", "error")], plain[c("ends", "error")])
     plain$bound
   }, 1L)
   expect_setequal(bounds, 0:2)
@@ -117,16 +131,11 @@ test_that("an interval does not depend on the others, or on threads", {
   }
 })
 
-test_that("intervals are clipped, and one without width is explained", {
+test_that("intervals are clipped to the metric's range", {
   data <- data.frame(y = rep(c("a", "b"), c(19, 1)))
   expect_identical(cv_interval(y ~ 1, data, first_class(), "wald")$lower, 0)
   data$y <- factor(data$y, c("b", "a"))
   expect_identical(cv_interval(y ~ 1, data, first_class(), "wald")$upper, 1)
-
-  data <- data.frame(x = rep(1:2, 30), y = c("a", "b"))
-  perfect <- cv_interval(y ~ x, data, learner_id3(), seed = 1)
-  expect_identical(interval_ends(perfect), c(0, 0))
-  expect_output(print(perfect), "no width")
 })
 
 test_that("a comparison pairs the losses of the same splits", {
@@ -137,10 +146,10 @@ test_that("a comparison pairs the losses of the same splits", {
   splits <- lapply(logs, `[[`, "splits")
   expect_identical(part_of(splits[[1]], "test"), part_of(splits[[2]], "test"))
   gaps <- scores_of(splits[[1]]) - scores_of(splits[[2]])
-  error <- sd(gaps) * sqrt(1 / 25 + 6 / 54)
+  error <- sd(gaps) * sqrt(1 / 100 + 12 / 48)
   expect_lt(result$difference, 0)
   expect_equal(
-    interval_ends(result), mean(gaps) + qt(c(0.025, 0.975), 24) * error
+    interval_ends(result), mean(gaps) + qt(c(0.025, 0.975), 99) * error
   )
 })
 
@@ -154,7 +163,7 @@ test_that("swapping the learners turns every interval round", {
   expect_output(print(back), "id3 makes fewer errors")
 
   same <- compare(learner_id3(), learner_id3())
-  expect_identical(interval_ends(same), numeric(8))
+  expect_identical(same$difference, numeric(4))
   expect_identical(unique(same$reference), "id3 (reference)")
 })
 

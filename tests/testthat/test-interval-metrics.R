@@ -23,21 +23,77 @@ test_that("a numeric response gets the squared error, and says so", {
   expect_match(printed(run$result), "squared error")
 })
 
-test_that("an upper limit alone, or none, shapes the interval", {
-  data <- clustered_rows()
+# The jackknife's pseudo-values of a pooled metric, centred on its value.
+pooled_scores <- function(splits, measure) {
+  value <- function(splits) {
+    rows <- unlist(part_of(splits, "test"))
+    measure(clustered_rows()$z[rows], unlist(part_of(splits, "predicted")))
+  }
+  without <- vapply(seq_along(splits), function(i) value(splits[-i]), 1)
+  value(splits) + (length(splits) - 1) * (mean(without) - without)
+}
+
+test_that("pooled metrics get their variance from a jackknife", {
   metrics <- c("r_squared", "calibration_intercept")
   run <- traced_interval(z ~ id + u, metric = metrics)
-  scores <- vapply(run$splits, function(split) {
-    z <- data$z[split$test]
-    unexplained <- sum(squared_losses(split)) / sum((z - mean(z))^2)
-    c(unexplained, mean(z - split$predicted))
-  }, numeric(2))
-  margin <- qt(0.975, 99) * apply(scores, 1, sd) * sqrt(0.26)
-  centre <- rowMeans(scores)
+  measures <- list(
+    function(z, predicted) sum((z - predicted)^2) / sum((z - mean(z))^2),
+    function(z, predicted) mean(z - predicted)
+  )
+  pools <- split(run$splits, rep(1:10, each = 10))
+  scores <- vapply(measures, function(measure) {
+    unlist(lapply(pools, pooled_scores, measure))
+  }, numeric(100))
+  margin <- qt(0.975, 99) * apply(scores, 2, sd) * sqrt(0.26)
+  centre <- colMeans(scores)
+  # R squared has an upper limit alone, and the intercept has none.
   expect_equal(
     run$ends[c(3, 1)], 1 - positive_ends(centre[[1]], margin[[1]])
   )
   expect_equal(run$ends[c(2, 4)], centre[[2]] + c(-1, 1) * margin[[2]])
+})
+
+test_that("tiny test sets do not bias R squared or the balanced error", {
+  kinds <- c("corrected_t", "conservative_z", "bootstrap")
+  result <- cv_interval(
+    mpg ~ wt + hp, mtcars, learner_linear(), kinds,
+    metric = "r_squared", times = 10, seed = 1
+  )
+  # Leaving out one car at a time gives 0.78.
+  expect_lt(max(abs(result$estimate - 0.78)), 0.08)
+
+  # Class c is never predicted, and the others are never missed.
+  data <- data.frame(y = rep(c("a", "b", "c"), c(100, 94, 6)))
+  data$x <- data$y == "b"
+  result <- cv_interval(
+    y ~ x, data, learner_id3(), kinds,
+    metric = "balanced_error", times = 10, seed = 1
+  )
+  expect_equal(result$estimate, rep(1 / 3, 3))
+  # Of the three pairs of classes, one cannot be told apart.
+  result <- cv_interval(
+    y ~ x, data, learner_id3(),
+    metric = "auc", test_fraction = 0.1, seed = 1
+  )
+  expect_lt(abs(result$estimate - 5 / 6), 0.04)
+})
+
+test_that("with groups, each tested row has the same weight", {
+  run <- traced_interval(z ~ id + u, group = "clinic")
+  losses <- lapply(run$splits, squared_losses)
+  centre <- mean(unlist(losses))
+  scores <- vapply(losses, function(x) sum(x - centre), 1)
+  error <- sd(scores) / mean(lengths(losses)) * sqrt(1 / 100 + 5 / 19)
+  expect_equal(run$ends, positive_ends(centre, qt(0.975, 23) * error))
+})
+
+test_that("a pool has room for groups of very unequal size", {
+  data <- transform(clustered_rows(), clinic = pmax(id, 52))
+  result <- cv_interval(
+    z ~ u, data, learner_linear(), c("corrected_t", "bootstrap"),
+    metric = "r_squared", group = "clinic", times = 20, seed = 1
+  )
+  expect_true(all(result$lower < result$estimate))
 })
 
 test_that("an interval follows the unit of the response", {
@@ -99,19 +155,25 @@ test_that("the bootstrap's variance is between less within", {
     times = 40, splits = 20, test_fraction = 0.4
   )
   expect_length(run$splits, 40 * 24)
-  scores <- matrix(vapply(lapply(run$splits, squared_losses), mean, 1), 24)
-  weighted <- scores[-(1:4), ]
-  total <- var(colMeans(weighted))
-  within <- apply(weighted, 2, var) / 20
+  losses <- lapply(run$splits, squared_losses)
+  sums <- matrix(vapply(losses, sum, 1), 24)
+  rows <- matrix(lengths(losses), 24)
+  centre <- sum(sums[1:4, ]) / sum(rows[1:4, ])
+  sums <- sums[-(1:4), ]
+  rows <- rows[-(1:4), ]
+  means <- colSums(sums) / colSums(rows)
+  total <- var(means)
+  within <- apply(sums - t(t(rows) * means), 2, var) / colMeans(rows)^2 / 20
   between <- total - mean(within)
   freedom <- between^2 / (total^2 / 39 + var(within) / 80)
   a <- 1:57
   a <- which.min((36 / (0.632 * a) - 1)^2 + 0.368 * (24 / (60 - a) - 1)^2)
   error <- sqrt(between * (60 - 0.368 * a) / 60)
-  expect_equal(run$result$estimate, mean(scores[1:4, ]))
+  expect_equal(run$result$estimate, centre)
   expect_equal(run$result$se_estimate, error)
   quantile <- approx(1:39, qt(0.975, 1:39), freedom)$y
-  expect_equal(run$ends, positive_ends(mean(scores[1:4, ]), quantile * error))
+  margin <- quantile * error * sqrt(centre / mean(means))
+  expect_equal(run$ends, positive_ends(centre, margin))
 })
 
 test_that("the bootstrap finds the standard error of a fixed rule's mean", {
@@ -177,8 +239,8 @@ test_that("stratifying does not hide the uncertainty in class shares", {
     y ~ 1, data, learner_majority(), "corrected_t",
     stratify = TRUE, seed = 1
   )
-  # Every test set has 4 errors in 20, and 25 of them hold 500 losses.
-  expect_equal(result$se_estimate, sqrt(0.16 * 500 / 499 / 180))
+  # Every test set has 8 errors in 40, and 100 of them hold 4,000 losses.
+  expect_equal(result$se_estimate, sqrt(0.16 * 4000 / 3999 / 160))
 
   run <- function(...) {
     cv_interval(
@@ -265,17 +327,18 @@ test_that("both learners must read the response alike", {
   expect_identical(compare(metric = "squared_error")$interval, "corrected_t")
 })
 
-test_that("few events or errors do not pass for certainty", {
+test_that("few events, and values that never vary, are noted", {
   data <- data.frame(x = 1:100, y = rep(c("no", "yes"), c(94, 6)))
-  data$x <- data$x + 100 * (data$y == "yes")
-  run <- function(...) cv_interval(y ~ x, data, learner_lda(), ..., seed = 1)
+  auc <- cv_interval(y ~ x, data, learner_lda(), metric = "auc", seed = 1)
+  expect_match(printed(auc), "Only 6 rows")
   expect_warning(
-    auc <- run(metric = "auc"),
+    flat <- cv_interval(
+      y ~ x, data, learner_lda(),
+      metric = metric_custom(function(y, prediction) 1), seed = 1
+    ),
     class = "cvmoments_warning_no_width"
   )
-  expect_match(printed(auc), "not certainty.*Only 6 rows")
-  # One less the 100th root of 0.025.
-  expect_match(printed(run()), "about 0 errors.*error rate of 0.036")
+  expect_match(printed(flat), "not certainty")
 })
 
 test_that("plots name the metric, and give each its own axis", {

@@ -31,7 +31,7 @@ test_that("a verdict says when another seed could change it", {
   compare <- function(seed, reference) {
     cv_compare(
       case ~ spontaneous + induced + age, infert, learner_lda(), reference,
-      seed = seed
+      splits = 25, test_fraction = 0.1, seed = seed
     )
   }
   close <- lapply(1:12, compare, learner_majority())
@@ -70,4 +70,21 @@ test_that("bound results keep each row's own notes and direction", {
   expect_match(printed(mixed), "makes fewer errors.*lda has the higher AUC")
   attr(both, "details") <- NULL
   expect_match(printed(both), "lda has the higher AUC")
+})
+
+test_that("advice goes by what a metric is, and not by its label", {
+  advice <- function(metric) {
+    printed(cv_interval(Species ~ ., iris, learner_lda(), metric = metric))
+  }
+  withr::local_seed(1)
+  expect_match(advice(c(mistakes = "error")), "rests on about")
+  expect_no_match(advice(c(`error rate` = "brier")), "rests on about")
+  verdict <- function(metric) {
+    printed(cv_compare(
+      Species ~ ., iris, learner_lda(), learner_majority(),
+      metric = metric
+    ))
+  }
+  expect_match(verdict(c(mistakes = "error")), "lda makes fewer errors")
+  expect_match(verdict(c(`error rate` = "auc")), "lda has the higher error")
 })
