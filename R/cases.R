@@ -46,6 +46,9 @@ new_case <- function(population, learner, metrics, reading, call) {
     population <- read_response_as(population, reading, call)
   }
   check_suits(learner, population, call)
+  if (!reads_own_columns(learner)) {
+    check_unweighted(population$dataset, call)
+  }
   case <- list(population = ready_to_draw(population, call), learner = learner)
   case <- with_user_code(case, population_kind(population)$code(population))
   metrics <- unname(metrics) %||% list(default_metric(reading))
@@ -194,4 +197,13 @@ warn_large_samples <- function(sizes) {
     )
     invisible(worst)
   }
+}
+
+# A fitted model or a workflow picks its own columns, case weights among them.
+reads_own_columns <- function(learner) {
+  if (is_wrapper(learner)) {
+    return(all(vapply(learner$inner, reads_own_columns, logical(1))))
+  }
+  learner$kind == "model" ||
+    (learner$kind == "parsnip" && !is.null(learner$settings$spec[["workflow"]]))
 }

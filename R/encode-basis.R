@@ -42,7 +42,7 @@ fit_polynomial <- function(expr, source, call) {
     return(expr)
   }
   rows <- which(complete_inputs(expr, source))
-  inputs <- source$keys %in% as_utf8(term_inputs(expr, source))
+  inputs <- names(source$columns) %in% term_inputs(expr, source)
   complete <- lapply(source$columns[inputs], vctrs::vec_slice, rows)
   source$columns[inputs] <- complete
   stats::makepredictcall(evaluate_call(expr, source, call), expr)

@@ -68,7 +68,7 @@ label_missing_level <- function(x) {
 
 encode_new_column <- function(x, column, name, call) {
   if (!is.null(column$labels)) {
-    return(encode_new_labels(x, column, name))
+    return(encode_new_labels(x, column, name, call))
   }
   if (all(is.na(x))) {
     return(rank_values(rep(NA_real_, length(x))))
@@ -78,24 +78,33 @@ encode_new_column <- function(x, column, name, call) {
       numeric = "numbers", date = "dates", datetime = "date-times",
       difftime = "time differences"
     )[[column$type]]
-    raise_error(
-      paste(
-        "Column {.var {name}} of {.arg newdata} must hold", wanted,
-        "as it did in training, not {.cls {class(x)[[1]]}} values."
-      ),
-      "data", call
-    )
+    refuse_new_type(x, wanted, name, call)
+  }
+  if (is_classed_number(x)) {
+    x <- as_plain_numbers(x, name, "newdata", call)
   }
   rank_values(ordered_values(x, column))
 }
 
-encode_new_labels <- function(x, column, name) {
+refuse_new_type <- function(x, wanted, name, call) {
+  stray <- if (has_text(x) && wanted == "numbers") stray_values(spellings_in(x))
+  raise_error(
+    c(
+      "Column {.var {name}} of {.arg newdata} must hold {wanted} as it did in
+       training, not {.cls {class(x)[[1]]}} values.",
+      if (length(stray) > 0) stray_advice
+    ),
+    "data", call
+  )
+}
+
+encode_new_labels <- function(x, column, name, call) {
   extra <- length(column$labels) + 1L
   position <- match_labels(x, column$labels, unseen = extra)
   unseen <- which(position == extra)
   if (length(unseen) > 0) {
     any_seen <- any(position < extra, na.rm = TRUE)
-    warn_unseen(x[unseen], column$labels, name, any_seen)
+    check_unseen(x[unseen], column$labels, name, any_seen, call)
   }
   if (!is.null(column$missing_label)) {
     position[is.na(position)] <- match(column$missing_label, column$labels)
@@ -117,17 +126,16 @@ column_labels <- function(x, type) {
 }
 
 distinct_labels <- function(labels, sort = FALSE) {
-  keys <- as_utf8(labels)
-  kept <- which(!is.na(keys) & !duplicated(keys))
-  if (sort) {
-    kept <- kept[order(keys[kept], method = "radix")]
-  }
-  as.character(labels)[kept]
+  labels <- unique(as.character(labels[!is.na(labels)]))
+  if (sort) labels[order(enc2utf8(labels), method = "radix")] else labels
 }
 
-# Find each value among labels, whatever its type and encoding. Returns an
-# integer vector, `NA` where `x` is missing.
+# Find each value among labels, by its own spelling or else by its tidy one.
+# Returns an integer vector, `NA` where `x` is missing.
 match_labels <- function(x, labels, unseen = NA_integer_) {
+  if (is_labelled(x)) {
+    return(match_codes(x, labels, unseen))
+  }
   if (is.factor(x)) {
     distinct <- levels(x)
     index <- as.integer(x)
@@ -135,15 +143,30 @@ match_labels <- function(x, labels, unseen = NA_integer_) {
     distinct <- unique(x)
     index <- match(x, distinct)
   }
-  position <- match(as_utf8(distinct), as_utf8(labels), nomatch = unseen)
-  if (is.numeric(distinct)) {
-    # The label of 100000 may be "100000" or "1e+05".
-    numbers <- suppressWarnings(as.double(as_utf8(labels)))
-    by_value <- match(distinct, numbers, nomatch = unseen)
-    position <- ifelse(position %in% unseen, by_value, position)
+  position <- match(as.character(distinct), labels)
+  missing <- is.na(distinct)
+  open <- which(is.na(position) & !missing)
+  if (length(open) > 0) {
+    position[open] <- match_spellings(distinct[open], labels, unseen)
   }
-  position[is.na(distinct)] <- NA
-  as.integer(position)[index]
+  replace(position, missing, NA)[index]
+}
+
+match_spellings <- function(x, labels, unseen) {
+  if (is.numeric(x)) {
+    # The label of 100000 may be "100000" or "1e+05".
+    numbers <- suppressWarnings(as.double(tidy_labels(labels)))
+    return(match(as.double(x), numbers, nomatch = unseen))
+  }
+  position <- match(tidy_labels(x), tidy_labels(labels), nomatch = unseen)
+  replace(position, is_padded_na(as.character(x)), NA)
+}
+
+# Labelled codes are found by their labels, or else by the codes themselves.
+match_codes <- function(x, labels, unseen) {
+  by_label <- match_labels(code_labels(x), labels)
+  by_code <- match_labels(as.vector(unclass(x)), labels, unseen)
+  replace(ifelse(is.na(by_label), by_code, by_label), is.na(x), NA)
 }
 
 code_positions <- function(position, levels) {
@@ -155,7 +178,7 @@ code_positions <- function(position, levels) {
 ordered_values <- function(x, column) {
   switch(column$type,
     ordered = as.double(match_labels(x, column$labels)),
-    difftime = as.double(x, units = column$units),
+    difftime = time_in(x, column$units),
     as.double(x)
   )
 }

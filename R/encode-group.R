@@ -1,11 +1,13 @@
 # Returns codes from 0 for the rows kept, in order of first appearance.
 read_group <- function(group, rows, source, call) {
+  used <- which(names(source$columns) == group)
+  source <- read_classed_columns(source, used, call)
   x <- evaluate_terms(as_variable(group), source, call)[[1]][rows]
-  # As text, 64-bit identifiers keep the digits that a double would lose.
-  if (is.factor(x) || is.character(x) || is_classed_number(x)) {
-    x <- replace(as_utf8(x), is.na(x), NA)
-    x[is_blank(x)] <- NA
-    warn_similar_groups(unique(x[!is.na(x)]), group)
+  if (has_text(x)) {
+    x <- group_labels(x, group, source$arg, call)
+  } else if (is_classed_number(x)) {
+    # As text, 64-bit identifiers keep the digits that a double would lose.
+    x <- replace(as.character(x), is.na(x), NA)
   }
   missing <- sum(is.na(x))
   if (missing > 0) {
@@ -22,17 +24,17 @@ read_group <- function(group, rows, source, call) {
 }
 
 # A group that is spelt in two ways would be split, and so would leak.
-warn_similar_groups <- function(labels, group) {
-  stems <- label_stems(normalise_labels(labels))
-  twin <- anyDuplicated(stems)
-  if (twin > 0) {
-    warn_similar_labels(as_utf8(group), labels[stems == stems[[twin]]])
-  }
+group_labels <- function(x, group, arg, call) {
+  labels <- as.character(read_text(x, group, arg, call))
+  labels[is_blank(labels)] <- NA
+  column <- rlang::set_names(list(labels), group)
+  check_spellings(tally_text(column, declared = is.factor(x)), call)
+  labels
 }
 
 check_group_unused <- function(group, formula, terms, call) {
   read <- c(all.vars(formula[[2]]), columns_read(terms))
-  if (any(as_utf8(group) %in% as_utf8(read))) {
+  if (group %in% read) {
     raise_error(
       c(
         "{.var {group}} is the {.arg group}, so {.arg formula} cannot use it.",

@@ -6,7 +6,7 @@ encode_new_data <- function(blueprint, newdata, call = caller_env()) {
   source <- new_source(newdata, "newdata", blueprint$env, call)
   source <- align_source(blueprint, source, call)
   values <- evaluate_new_terms(blueprint$terms, plan$widths, source, call)
-  values <- split_bases(as_plain_numbers(values, source, call))
+  values <- split_bases(values)
   attributes <- Map(
     function(x, column, name) encode_new_column(x, column, name, call),
     values, (plan %||% blueprint)$columns, names(values)
@@ -66,36 +66,77 @@ align_source <- function(blueprint, source, call) {
   }
   inputs <- blueprint$inputs
   named <- unlist(Filter(is.character, blueprint$terms), use.names = FALSE)
+  check_present(c(named, names(inputs)), source, call)
   # Any other column could mask a constant that a call refers to.
-  used <- source$keys %in% check_present(c(named, names(inputs)), source, call)
+  used <- names(source$columns) %in% c(named, names(inputs))
   source$columns <- source$columns[used]
-  source$keys <- source$keys[used]
-  source <- clean_columns(source, source$keys, call)
-  source <- convert_numbers(blueprint$prototypes, source, call)
+  source <- read_classed_columns(source, seq_along(source$columns), call)
+  source <- convert_numbers(blueprint, source, call)
+  source <- align_text(blueprint, source, call)
   for (name in names(Filter(is.factor, inputs))) {
-    j <- match(as_utf8(name), source$keys)
-    x <- as_column(source$columns[[j]], name, source, call)
-    source$columns[[j]] <- restore_levels(x, inputs[[name]])
+    x <- as_column(source$columns[[name]], name, source, call)
+    source$columns[[name]] <- restore_levels(x, inputs[[name]])
   }
   source
 }
 
-convert_numbers <- function(prototypes, source, call) {
-  prototype <- match(source$keys, as_utf8(names(prototypes)))
+# The columns whose values are only ever matched with the labels of training.
+matched_by_label <- function(blueprint) {
+  labels <- lapply((blueprint[["plan"]] %||% blueprint)$columns, `[[`, "labels")
+  labelled <- names(labels)[!vapply(labels, is.null, logical(1))]
+  inputs <- blueprint$inputs
+  c(setdiff(labelled, names(inputs)), names(Filter(is.factor, inputs)))
+}
+
+convert_numbers <- function(blueprint, source, call) {
+  names <- names(source$columns)
   classed <- vapply(source$columns, is_classed_number, logical(1))
-  for (j in which(classed | !is.na(prototype))) {
-    to <- if (is.na(prototype[[j]])) double() else prototypes[[prototype[[j]]]]
-    x <- convert_column(source$columns[[j]], to, source$keys[[j]], call)
-    source$columns[[j]] <- honour_missing(x, source$keys[[j]], source, call)
+  by_label <- matched_by_label(blueprint)
+  for (j in which(classed | names %in% names(blueprint$prototypes))) {
+    x <- source$columns[[j]]
+    if (!(names[[j]] %in% by_label && (has_text(x) || is_labelled(x)))) {
+      to <- blueprint$prototypes[[names[[j]]]] %||% double()
+      x <- convert_column(x, to, names[[j]], source$arg, call)
+      source$columns[[j]] <- honour_missing(x)
+    }
+  }
+  source
+}
+
+# Spells the text that calls read as it was spelt in training. The blueprint's
+# `tidy` has an element for each of those columns that was text there. A
+# blueprint without it leaves all text as it is written.
+align_text <- function(blueprint, source, call) {
+  tidy <- blueprint[["tidy"]]
+  if (is.null(tidy)) {
+    return(source)
+  }
+  source$columns <- respell_columns(
+    source$columns, tidy, blueprint$terms, source$arg, call
+  )
+  text <- names(Filter(is.character, source$columns))
+  operands <- text_operands(blueprint$terms, value_functions, source)
+  check_case(tally_text(operands[names(operands) %in% names(tidy)]), call)
+  for (name in setdiff(text, c(names(tidy), matched_by_label(blueprint)))) {
+    x <- source$columns[[name]]
+    if (!is_tidy(x)) {
+      x <- as_if_read(read_text(x, name, source$arg, call))
+    }
+    # `x > 5` would compare text with text.
+    if (is.character(x) && name %in% names(operands) && !all(is.na(x))) {
+      refuse_new_type(x, "numbers", name, call)
+    }
+    source$columns[[name]] <- x
   }
   source
 }
 
 # Give a column the codes it had in training, which a call may depend on.
 restore_levels <- function(x, template) {
-  unseen <- x[is.na(match_labels(x, levels(template)))]
-  labels <- c(levels(template), distinct_labels(as.character(unseen)))
-  codes <- match_labels(x, labels)
-  codes[is.na(codes)] <- match(NA, labels)
-  structure(codes, levels = labels, class = class(template))
+  codes <- match_labels(x, levels(template), unseen = 0L)
+  unseen <- which(codes == 0L)
+  added <- distinct_labels(as.character(x[unseen]))
+  codes[unseen] <- nlevels(template) + match(as.character(x[unseen]), added)
+  codes[is.na(codes)] <- match(NA, levels(template))
+  structure(codes, levels = c(levels(template), added), class = class(template))
 }

@@ -3,11 +3,9 @@
 encode_predictors <- function(formula, model, response, source, call) {
   rows <- response$rows
   variables <- lapply(model$variables, fit_polynomial, source, call)
-  classed <- evaluate_terms(variables, source, call)
-  values <- as_plain_numbers(classed, source, call)
+  values <- as_plain_values(evaluate_terms(variables, source, call), source, call)
   blueprint <- freeze_terms(variables, values, source)
   check_response_unread(formula[[2]], variables, blueprint$pooled, source, call)
-  warn_classed_numbers(classed)
 
   whole <- unorder_crossed(values, model$terms)
   widths <- basis_widths(whole)
@@ -43,9 +41,8 @@ encode_predictors <- function(formula, model, response, source, call) {
 # The columns that the formula reads but that are not predictors themselves,
 # for learners that compute the formula afresh from their training rows.
 underlying_columns <- function(variables, x, rows, source) {
-  names <- columns_read(variables)
-  keys <- as_utf8(names)
-  names <- names[keys %in% source$keys & !keys %in% as_utf8(names(x))]
+  names <- intersect(columns_read(variables), names(source$columns))
+  names <- setdiff(names, names(x))
   if (length(names) > 0) {
     columns <- lapply(select_columns(names, source), vctrs::vec_slice, rows)
     new_frame(columns, length(rows))

@@ -2,11 +2,12 @@
 max_numeric_classes <- 20
 
 # Returns the response's `name`, the `rows` that have one, its values `y` in
-# the first of its possible `readings`, and `text` for warn_suspicious().
+# the first of its possible `readings`, `text` for check_labels(), and the flag
+# `order_in_doubt` if people could expect its classes in another order.
 read_response <- function(expr, source, allow_constant, call) {
   name <- term_name(expr)
   value <- evaluate_terms(as_variable(expr), source, call)
-  x <- as_plain_numbers(value, source, call)[[1]]
+  x <- as_plain_values(value, source, call)[[1]]
   x <- as_column(x, name, source, call) # which refuses a basis
   response <- switch(column_type(x),
     numeric = numeric_response(as.double(x), name, call),
@@ -16,24 +17,51 @@ read_response <- function(expr, source, allow_constant, call) {
     labelled_response(x, name, allow_constant, call)
   )
   inform_dropped(source$rows - length(response$rows), name)
-  warn_classed_numbers(value)
   c(list(name = name), response)
 }
 
 labelled_response <- function(x, name, allow_constant, call) {
   labels <- column_labels(x, column_type(x))
   classes <- labels[!is_blank(labels)]
+  if (is.character(x)) {
+    classes <- classes[order(fold_case(tidy_labels(classes)), method = "radix")]
+  }
   code <- match_labels(x, classes)
   rows <- which(!is.na(code))
   counts <- tabulate(code, length(classes))
   needed <- if (allow_constant && is.factor(x) && length(classes) > 1) 1 else 2
   check_varies(classes[counts > 0], needed, name, call)
   text <- if (column_type(x) %in% c("factor", "character")) {
-    label_counts <- new_label_counts(classes, counts, declared = TRUE)
+    label_counts <- new_label_counts(classes, counts, declared = is.factor(x))
     rlang::set_names(list(label_counts), name)
   }
   y <- new_factor(code[rows], classes)
-  list(rows = rows, y = y, readings = "classes", text = text)
+  list(
+    rows = rows, y = y, readings = "classes", text = text,
+    order_in_doubt = if (is.character(x) && !sorts_alike(classes)) TRUE
+  )
+}
+
+# factor() sorts text by the locale, so "no" may come before "Yes" or after it.
+sorts_alike <- function(classes) {
+  identical(classes, sort(classes)) &&
+    identical(classes, sort(classes, method = "radix"))
+}
+
+# Refuses `arg`, which has no names, if its meaning rests on such an order.
+check_class_order <- function(population, arg, remedy, call) {
+  if (isTRUE(population[["order_in_doubt"]])) {
+    raise_error(
+      c(
+        "{.arg {arg}} does not name its classes, and the order of
+         {.val {population$classes}} in the text column
+         {.var {population$response}} depends on the locale.",
+        i = "{remedy}, or make the response a {.fn factor} with its levels in
+             the order that you mean."
+      ),
+      "argument", call
+    )
+  }
 }
 
 numeric_response <- function(x, name, call) {
@@ -157,7 +185,7 @@ check_varies <- function(present, needed, name, call) {
       x = if (length(present) == 0) {
         "It is missing or blank in every row."
       } else {
-        "Its only value is {.val {as_utf8(present)}}."
+        "Its only value is {.val {as.character(present)}}."
       }
     ),
     "data", call

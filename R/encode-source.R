@@ -16,10 +16,7 @@ new_source <- function(data, arg, env, call) {
   # A bare list behaves the same whatever kind of data frame it came from.
   columns <- .subset(data, seq_along(data))
   names(columns) <- rlang::names2(columns)
-  list(
-    columns = columns, keys = as_utf8(names(columns)), rows = rows, arg = arg,
-    env = env %||% globalenv()
-  )
+  list(columns = columns, rows = rows, arg = arg, env = env %||% globalenv())
 }
 
 # Returns a named list of vectors with one value for each row, and of bases.
@@ -55,26 +52,33 @@ evaluate_call <- function(expr, source, call) {
   )
 }
 
-# Only the columns that are used are touched, so no other can be refused.
-clean_columns <- function(source, names, call) {
-  used <- which(source$keys %in% as_utf8(names))
-  for (j in used[vapply(source$columns[used], is.object, logical(1))]) {
-    source$columns[[j]] <- honour_missing(
-      source$columns[[j]], source$keys[[j]], source, call
-    )
-  }
+# Reads the columns that a formula's `variables` use. No other is touched, so no
+# other can be refused.
+read_columns <- function(source, variables, call) {
+  used <- which(names(source$columns) %in% columns_read(variables))
+  check_encoded_names(names(source$columns)[used], source, call)
+  source <- read_classed_columns(source, used, call)
+  source <- read_text_columns(source, used, quoted_strings(variables), call)
+  check_operands(variables, source, call)
   source
+}
+
+check_encoded_names <- function(names, source, call) {
+  for (name in names[!validEnc(names)]) {
+    check_encoding(name, enc2utf8(name), source$arg, call)
+  }
 }
 
 # Name the columns that a call reads.
 term_inputs <- function(expr, source) {
   variables <- all.vars(expr)
-  variables[as_utf8(variables) %in% source$keys]
+  variables[variables %in% names(source$columns)]
 }
 
 find_columns <- function(names, source, call) {
-  keys <- check_present(names, source, call)
-  repeated <- unique(names[keys %in% source$keys[duplicated(source$keys)]])
+  check_present(names, source, call)
+  present <- names(source$columns)
+  repeated <- intersect(names, present[duplicated(present)])
   if (length(repeated) > 0) {
     raise_error(
       c(
@@ -88,51 +92,29 @@ find_columns <- function(names, source, call) {
 }
 
 select_columns <- function(names, source) {
-  columns <- source$columns[match(as_utf8(names), source$keys)]
+  columns <- source$columns[match(names, names(source$columns))]
   names(columns) <- names
   columns
 }
 
-# Returns the names in UTF-8.
+# The columns that the data do have show a wrong separator or header at once.
 check_present <- function(names, source, call) {
-  keys <- as_utf8(names)
-  absent <- unique(keys[!keys %in% source$keys])
+  absent <- setdiff(names, names(source$columns))
   if (length(absent) > 0) {
-    present <- source$keys
+    present <- enc2utf8(names(source$columns))
     raise_error(
       c(
         "{.arg {source$arg}} has no {cli::qty(absent)}column{?s}
          {.var {absent}}.",
-        i = if (length(present) > 0) "It has {.var {present}}.",
-        i = absence_hint(absent, source)
+        i = if (length(present) > 0) "It has {.var {present}}."
       ),
       "data", call
     )
   }
-  keys
-}
-
-# Guess why columns are absent, from the ways that files are misread. Returns a
-# string for cli, or `NULL`.
-absence_hint <- function(absent, source) {
-  columns <- Filter(is.atomic, utils::head(source$columns, 100))
-  top <- lapply(columns, function(x) as_utf8(utils::head(x)))
-  cells <- unlist(top, use.names = FALSE)
-  if (any(normalise_labels(absent) %in% normalise_labels(source$keys))) {
-    "Letter case, spaces and the encoding of accents matter in names."
-  } else if (any(absent %in% cells)) {
-    "The names are among its first rows. Should the file be read with
-     {.arg skip} or {.arg header} set?"
-  } else if (length(top) == 1 && any(grepl(";", cells, fixed = TRUE))) {
-    "Its values hold semicolons. Should the file be read by {.fn read.csv2}?"
-  } else if (length(top) == 1 && any(grepl("[\t,|]", cells))) {
-    "Its one column holds separators. Was the file read with the right
-     {.arg sep}?"
-  }
 }
 
 check_named <- function(source, used, call) {
-  unnamed <- as.character(which(used & !nzchar(source$keys)))
+  unnamed <- as.character(which(used & !nzchar(names(source$columns))))
   if (length(unnamed) > 0) {
     raise_error(
       c(

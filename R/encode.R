@@ -1,7 +1,8 @@
 # Encode a formula and data for C and for learners written in R. Returns a list:
 # `x` (data frame of predictors), `y` (factor or double vector), its `classes`
-# and `readings`, `response` (string), `rows` (indices of the rows kept),
-# `dataset` (for C) and `blueprint` (for `encode_new_data()`). With
+# and `readings`, `order_in_doubt` (see `read_response()`), `response` (string),
+# `variables` (other columns that a model may read), `rows` (indices of the rows
+# kept), `dataset` (for C) and `blueprint` (for `encode_new_data()`). With
 # `allow_constant`, one class present is enough in a factor that declares more.
 encode_data <- function(formula, data, call = caller_env(),
                         allow_constant = FALSE, group = NULL) {
@@ -11,34 +12,44 @@ encode_data <- function(formula, data, call = caller_env(),
   if (source$rows == 0) {
     raise_error("{.arg data} must have at least one row.", "data", call)
   }
-  source <- clean_columns(source, c(all.vars(formula[[2]]), group), call)
+  outcome <- as_variable(formula[[2]])
+  source <- read_columns(source, outcome, call)
   response <- read_response(formula[[2]], source, allow_constant, call)
   rows <- response$rows
   model <- read_formula(formula, source, group, call)
+  weights <- listed_weights(model$variables, source)
+  if (length(weights) > 0) {
+    formula <- without_columns(formula, weights)
+    model <- read_formula(formula, source, group, call)
+  }
   group_codes <- if (!is.null(group)) {
-    check_group_unused(group, formula, model$variables, call)
+    check_group_unused(group, formula, c(model$variables, weights), call)
     read_group(group, rows, source, call)
   }
-  source <- clean_columns(source, columns_read(model$variables), call)
+  source <- read_columns(source, model$variables, call)
   predictors <- encode_predictors(formula, model, response, source, call)
   label_counts <- c(response$text, predictors$label_counts)
-  warn_suspicious(label_counts[lengths(label_counts) > 0])
+  check_labels(label_counts[lengths(label_counts) > 0], source, call)
 
   classes <- levels(response$y)
   dataset <- predictors$dataset
   dataset$group <- group_codes
+  dataset$case_weights <- if (length(weights) > 0) weights
+  read <- c(model$variables, weights)
   list(
     x = predictors$x,
-    variables = underlying_columns(model$variables, predictors$x, rows, source),
+    variables = underlying_columns(read, predictors$x, rows, source),
     y = response$y,
     classes = classes,
     readings = response$readings,
+    order_in_doubt = response$order_in_doubt,
     response = response$name,
     rows = rows,
     dataset = set_response(dataset, response$y),
-    blueprint = c(
-      predictors$blueprint, list(classes = classes, response = response$name)
-    )
+    blueprint = c(predictors$blueprint, list(
+      classes = classes, response = response$name,
+      tidy = tidy_inputs(c(outcome, model$variables), source)
+    ))
   )
 }
 

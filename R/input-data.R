@@ -53,15 +53,44 @@
 #' refuse it, and any other value beyond 1e100 in size. Columns that are lists,
 #' or matrices of several columns, are refused.
 #'
+#' @section Text:
+#' Spellings that differ only in their spaces, or in how an accent is stored,
+#' are one label. If a column spells some label in two ways, all its labels lose
+#' their stray spaces. Otherwise they stay as you wrote them. `"NA"` with a
+#' space beside it is missing.
+#'
+#' Text that can be read in two ways is refused, with the column's name:
+#'
+#' | Text | To say what you mean |
+#' |---|---|
+#' | Labels that differ only in case | [tolower()] or [factor()] |
+#' | Numbers among `"?"` or `"n/a"` | `na.strings` in [read.csv()] |
+#' | Numbers such as `"1,5"` | `dec` in [read.csv()] |
+#' | Fractions, or over 12 whole numbers | [as.numeric()] or [factor()] |
+#' | Bytes that are not valid in the encoding | `fileEncoding` in [read.csv()] |
+#'
+#' Codes such as `"1"`, `"2"` and `"3+"` are labels. So are postcodes and their
+#' like, which have leading zeros, or all have the same four or more digits.
+#'
+#' These rules hold for the response too, and for a column inside a term such as
+#' `log(x)` or `I(answer == "yes")`. The remedy may be part of the formula, as
+#' in `y ~ tolower(answer) + factor(genotype)`.
+#'
+#' A factor's levels are as you declared them, and are never merged. Only a
+#' padded `"NA"` is removed.
+#'
 #' @section Numbers with a class:
-#' Labelled codes, units, case weights, 64-bit integers and all other classes of
-#' numbers follow one rule, as predictors and as the response. The class's own
-#' `is.na()` says which values are missing, and its own `as.double()` gives the
-#' numbers. A warning names the column, because codes may stand for categories,
-#' and weights are never used as weights. Convert the column to say what you
-#' mean. New data are converted to the class and unit of training by
-#' [vctrs::vec_cast()], or refused if that cannot be done. A column is also
-#' refused if the package that defines its class is not loaded.
+#' Labelled codes, as the haven package reads them, are a factor if every value
+#' has a label, and otherwise numbers. Inside a term they are the codes, so
+#' `as.numeric(x)` reads a labelled scale as numbers.
+#'
+#' For units, 64-bit integers and all other classes, the class's own `is.na()`
+#' says which values are missing, and its own `as.double()` gives the numbers.
+#' A column is refused if the package that defines its class is not loaded.
+#'
+#' A column of hardhat's case weights is never a predictor. A fitted model or a
+#' workflow may read it as its weights. Any other learner refuses a formula that
+#' includes it, as `y ~ .` does.
 #'
 #' @section The response:
 #' A factor, text or logical response holds classes. A numeric response holds
@@ -69,6 +98,10 @@
 #' values can be read either way, and are classes by default. Few means at most
 #' 5, or at most 20 with an average of at least two rows for each value. Wrap
 #' the response in `factor()` if more numbers than that are classes.
+#'
+#' The classes of a text response are in alphabetical order, whatever their case
+#' and the locale: `"no"` comes before `"Yes"`. Where [factor()] could give
+#' another order, probabilities and costs must name their classes.
 #'
 #' At least two classes or values must occur. Rows whose response is missing or
 #' blank are dropped first, with a message of class `cvmoments_message_dropped`
@@ -78,30 +111,30 @@
 #' Where a function takes `group`, that is the name of a column that says which
 #' rows belong together, such as the visits of one patient. It is not a
 #' predictor: `.` leaves it out, and the formula may not name it. Every row that
-#' has a response must have a group. Labels that only look the same, such as
-#' `"P1"` and `"p1"`, are different groups, and draw a warning.
+#' has a response must have a group. Its labels follow the rules for text, so
+#' `"P1 "` is the group `"P1"`, and `"p1"` beside it is refused.
 #'
 #' @section New data:
 #' Columns and labels are matched by name, so their order does not matter. A
 #' label that training did not declare is an unseen level; in an ordered factor,
-#' where it has no position, it counts as missing.
+#' where it has no position, it counts as missing. Text that differs from a
+#' training label only in case is refused. Times and other numbers with a class
+#' are converted to the unit of training, or refused if that cannot be done.
 #'
 #' @section Warnings:
-#' Data that look misread draw a warning that names the columns. The data are
-#' used as they stand.
+#' These data may be right, so they are used as they stand. The warning names
+#' the columns.
 #'
 #' | Class | Cause |
 #' |---|---|
-#' | `cvmoments_warning_numeric_text` | Text that is nearly all numbers |
-#' | `cvmoments_warning_similar_labels` | Labels that look the same |
-#' | `cvmoments_warning_padded_na` | `NA` with spaces around it, as a label |
+#' | `cvmoments_warning_numeric_text` | A factor of numbers and stray values |
+#' | `cvmoments_warning_similar_labels` | Labels that look alike |
 #' | `cvmoments_warning_identifier` | Text that is nearly all distinct |
-#' | `cvmoments_warning_classed_numbers` | Numbers of an unknown class |
-#' | `cvmoments_warning_response_read` | A term that reads the response |
 #' | `cvmoments_warning_unseen_labels` | New data with no label from training |
 #'
-#' Labels look the same if they differ only in letter case, in spaces, in a
-#' final full stop, or in how an accent or a full-width letter is stored.
+#' Labels look alike if they differ only in a final full stop or in the width of
+#' their letters. A factor's levels also do if they differ only in case, spaces
+#' or how an accent is stored.
 #'
 #' @name input_data
 NULL

@@ -20,6 +20,9 @@ check_costs <- function(costs, call) {
 bind_costs <- function(record, settings, case, call) {
   population <- case$population
   costs <- check_costs(settings$costs, call)
+  if (is.null(unlist(dimnames(costs)))) {
+    check_class_order(population, "costs", "Name its rows and columns", call)
+  }
   classes <- population$classes
   if (nrow(costs) < length(classes)) {
     classes <- possible_classes(population)

@@ -9,8 +9,8 @@
 # copies of their parents to independent draws. From 1 to 2 it takes away their
 # link with the response. Every blur uses the same random numbers.
 row_maker <- function(formula, data, real, group, size, seed, call) {
-  columns <- real_columns(formula, data, real, group)
-  inputs <- names(columns)[as_utf8(names(columns)) %in% input_names(real)]
+  columns <- real_columns(formula, data, real, group, call)
+  inputs <- intersect(names(columns), input_names(real))
   ranks <- lapply(unname(columns[inputs]), value_ranks, real$y)
   draws <- with_random_state_kept({
     set_portable_seed(seed)
@@ -33,12 +33,15 @@ row_maker <- function(formula, data, real, group, size, seed, call) {
 # The columns from which the predictors are computed. Terms such as splines and
 # interactions are computed afresh, so that they agree with their columns.
 input_names <- function(real) {
-  as_utf8(c(names(real$x), names(real$variables)))
+  c(names(real$x), names(real$variables))
 }
 
-real_columns <- function(formula, data, real, group) {
-  needed <- c(input_names(real), as_utf8(c(all.vars(formula), group)))
-  columns <- .subset(data, as_utf8(names(data)) %in% needed)
+real_columns <- function(formula, data, real, group, call) {
+  source <- new_source(data, "data", NULL, call)
+  read <- c(input_names(real), all.vars(formula[[2]]))
+  columns <- read_columns(source, as.list(read), call)$columns
+  needed <- c(input_names(real), all.vars(formula), group)
+  columns <- columns[names(columns) %in% needed]
   lapply(columns, vctrs::vec_slice, real$rows)
 }
 

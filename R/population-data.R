@@ -13,7 +13,7 @@ pop_data <- function(formula, data, group = NULL) {
 }
 
 group_names <- function(data, group, encoded) {
-  column <- as.data.frame(data)[[match(as_utf8(group), as_utf8(names(data)))]]
+  column <- .subset2(data, group)
   column[encoded$rows][!duplicated(encoded$dataset$group)]
 }
 
@@ -61,6 +61,7 @@ new_row_population <- function(kind, encoded, ...) {
     kind, label,
     response = encoded$response, classes = encoded$classes,
     readings = encoded$readings, x = encoded$x, y = encoded$y,
+    order_in_doubt = encoded$order_in_doubt,
     variables = encoded$variables, dataset = encoded$dataset, ...
   )
 }

@@ -38,10 +38,10 @@ generator_callback <- function(population) {
 # The columns that the formula reads.
 generated_columns <- function(population) {
   read <- c(
-    all.vars(population$formula[[2]]), columns_read(population$blueprint$terms)
+    all.vars(population$formula[[2]]), columns_read(population$blueprint$terms),
+    names(population[["variables"]])
   )
-  names <- names(population$prototype)
-  names[as_utf8(names) %in% as_utf8(read)]
+  intersect(names(population$prototype), read)
 }
 
 refuse_generated <- function(message, call, ..., .envir = parent.frame()) {
@@ -63,7 +63,11 @@ call_generator <- function(generator, n, call) {
       call
     )
   }
-  check_generated_size(rows, generator[["group"]], n, call)
+  group <- generator[["group"]]
+  if (!is.null(group) && is.character(rows[[group]])) {
+    rows[[group]] <- group_labels(rows[[group]], group, "generate", call)
+  }
+  check_generated_size(rows, group, n, call)
   new_frame(as.list(rows), nrow(rows))
 }
 
@@ -96,6 +100,9 @@ check_generated_size <- function(rows, group, n, call) {
 draw_shuffled <- function(population, n, used, call) {
   rows <- call_generator(population, n, call)
   columns <- conform_columns(rows, population$prototype, used, call)
+  blueprint <- population$blueprint
+  terms <- c(population$formula[[2]], blueprint$terms)
+  columns <- respell_columns(columns, blueprint$tidy, terms, "generate", call)
   place <- sample.int(n)
   if (has_groups(population)) {
     place <- place[vctrs::vec_group_id(rows[[population$group]])]
@@ -153,6 +160,9 @@ conform_column <- function(x, like, name, call) {
        but it was {.cls {class(like)}} and is now {.cls {class(x)}}.",
       call
     )
+  }
+  if (is_classed_number(like) || is_difftime(like)) {
+    return(honour_missing(convert_column(x, like, name, "generate", call)))
   }
   if (!is.factor(x)) {
     return(x)

@@ -209,7 +209,7 @@ generated_predictors <- function(population, points) {
   terms <- population$blueprint$columns
   column <- function(like, name, term) {
     labels <- drawn_labels(drawn, terms, name)
-    values <- if (is.na(term)) {
+    values <- if (is.na(term) || is_labelled(like)) {
       vctrs::vec_slice(drawn$rows[[name]], points)
     } else {
       decode_attribute(drawn$encoded$data$attributes[[term]], labels, points)

@@ -76,7 +76,7 @@ read_prob <- function(prob, encoded, data_rows, call) {
   if (nrow(prob) == data_rows) {
     prob <- prob[encoded$rows, , drop = FALSE]
   }
-  prob <- align_classes(prob, encoded$y, call)
+  prob <- align_classes(prob, encoded, call)
   if (anyNA(prob) || any(prob < 0) || any(abs(rowSums(prob) - 1) > 1e-6)) {
     raise_error(
       "{.arg prob} must hold probabilities, none missing, that add up to 1 in
@@ -89,10 +89,14 @@ read_prob <- function(prob, encoded, data_rows, call) {
 
 # Give `prob` one column for each level of the response, in their order. Models
 # often leave out classes that do not occur, and those get zeros.
-align_classes <- function(prob, y, call) {
-  classes <- levels(y)
-  present <- which(tabulate(y, length(classes)) > 0)
-  position <- match(sub("^\\.pred_", "", colnames(prob)), classes)
+align_classes <- function(prob, encoded, call) {
+  classes <- encoded$classes
+  present <- which(tabulate(encoded$y, length(classes)) > 0)
+  position <- match_labels(sub("^\\.pred_", "", colnames(prob)), classes)
+  if (all(is.na(position))) {
+    remedy <- "Name its columns after their classes, as cbind() can"
+    check_class_order(encoded, "prob", remedy, call)
+  }
   if (ncol(prob) == 1 && length(present) == 2) {
     of_first <- identical(position, present[[1]])
     prob <- if (of_first) cbind(prob, 1 - prob) else cbind(1 - prob, prob)

@@ -2,13 +2,9 @@ values_of <- function(attribute) {
   attribute$value[attribute$code + 1]
 }
 
-quietly <- function(code) {
-  suppressWarnings(code, classes = "cvmoments_warning_classed_numbers")
-}
-
 new_values <- function(formula, x, new) {
   data <- new_frame(list(y = rep_len(0:1, length(x)), x = x), length(x))
-  blueprint <- quietly(encode_data(formula, data))$blueprint
+  blueprint <- encode_data(formula, data)$blueprint
   newdata <- new_frame(list(x = new), length(new))
   values_of(encode_new_data(blueprint, newdata)$attributes[[1]])
 }
@@ -21,15 +17,10 @@ test_that("any class's own is.na() and as.double() are honoured", {
   )
   x <- structure(c(15, -1, 5), class = "tenths")
   data <- new_frame(list(y = c(0, 1, 0), x = x), 3)
-  expect_data_warning(
-    encoded <- encode_data(y ~ x, data), "`x`.*tenths", "classed_numbers"
-  )
+  encoded <- expect_silent(encode_data(y ~ x, data))
   expect_identical(encoded$x$x, c(1.5, NA, 0.5))
   expect_identical(new_values(y ~ x, x, x), c(1.5, NA, 0.5))
-  expect_data_warning(
-    encoded <- suppressMessages(encode_data(x ~ y, data)), "`x`",
-    "classed_numbers"
-  )
+  encoded <- suppressMessages(encode_data(x ~ y, data))
   expect_identical(encoded$y, c(1.5, 0.5))
 })
 
@@ -48,7 +39,7 @@ test_that("a class whose methods are not loaded is refused where it is used", {
 test_that("declared missing codes are missing, in calls and new data too", {
   skip_if_not_installed("haven")
   x <- haven::labelled_spss(c(30, 999, 50), na_values = 999)
-  expect_identical(values_of(quietly(attribute_of(x))), c(30, NA, 50))
+  expect_identical(values_of(attribute_of(x)), c(30, NA, 50))
   expect_identical(new_values(y ~ I(x / 10), x, x), c(3, NA, 5))
   expect_identical(new_values(y ~ x, c(1, 2), x), c(30, NA, 50))
   expect_identical(new_values(y ~ x, x, c(999, 1)), c(NA, 1))
@@ -56,14 +47,29 @@ test_that("declared missing codes are missing, in calls and new data too", {
   expect_identical(attribute_of(text), attribute_of(c("a", NA, "b")))
 })
 
-test_that("labelled codes draw a warning, unless made into a factor", {
+test_that("codes that all have a label are a factor, and others numbers", {
   skip_if_not_installed("haven")
-  data <- data.frame(y = 0:1, x = haven::labelled(1:2, c(n = 1L, s = 2L)))
-  expect_data_warning(encode_data(y ~ x, data), "as_factor", "classed_numbers")
-  encoded <- expect_silent(encode_data(y ~ haven::as_factor(x), data))
-  expect_identical(levels(encoded$x[[1]]), c("n", "s"))
-  model <- id3(y ~ x, haven::as_factor(data))
-  expect_data_warning(predict(model, data), "`x`", "unseen_labels")
+  labels <- c(north = 1, east = 2, south = 3, refused = 9)
+  data <- data.frame(y = rep(c("a", "b", "a"), 8), code = c(1, 2, 3))
+  data$x <- haven::labelled(data$code, labels)
+  x <- factor(names(labels)[data$code], names(labels)[1:3])
+  expect_identical(expect_silent(encode_data(y ~ x, data))$x$x, x)
+  expect_identical(encode_data(x ~ y, data)$y, x)
+  error <- cv_error(y ~ x, data, learner_logistic(0.001), seed = 1)$error
+  expect_identical(error, 0)
+  expect_identical(encode_data(y ~ I(x == 2), data)$x[[1]], data$y == "b")
+  expect_identical(encode_data(y ~ as.numeric(x), data)$x[[1]], data$code)
+
+  model <- id3(y ~ x, data)
+  recoded <- haven::labelled(c(2, 1, 3), c(east = 1, north = 2, south = 3))
+  for (new in list(data$x[1:3], c(1, 2, 3), x[1:3], recoded)) {
+    expect_identical(
+      predict(model, data.frame(x = new)), factor(c("a", "b", "a"))
+    )
+  }
+  partly <- haven::labelled(c(1, 7, 9), labels)
+  expect_identical(values_of(attribute_of(partly)), c(1, 7, 9))
+  expect_identical(new_values(y ~ x, partly, partly[c(1, 3)]), c(1, 9))
 })
 
 test_that("new data in another unit are converted or refused", {
@@ -84,20 +90,51 @@ test_that("a call sees a time difference in its training unit", {
   expect_identical(new_values(y ~ as.numeric(x), days, hours), 0.5)
 })
 
-test_that("weights are never taken for a predictor in silence", {
-  skip_if_not_installed("hardhat")
-  for (x in list(
-    hardhat::frequency_weights(1:2), hardhat::importance_weights(c(1, 2))
-  )) {
-    told <- rlang::catch_cnd(encode_one(x), c("warning", "error"))
-    expect_match(conditionMessage(told), wrapped("`x`.*never weighted"))
+test_that("hms, which is always in seconds, is converted both ways", {
+  skip_if_not_installed("hms")
+  hours <- as.difftime(c(1, 3), units = "hours")
+  for (formula in c(y ~ x, y ~ as.numeric(x))) {
+    expect_identical(new_values(formula, hours, hms::hms(hours = 2)), 2)
+    expect_identical(new_values(formula, hms::hms(1:2), hours), c(3600, 10800))
   }
+})
+
+test_that("case weights are never a predictor", {
+  skip_if_not_installed("hardhat")
+  data <- mtcars[c("am", "wt")]
+  custom <- learner_custom(function(x, y) 0, function(fit, x) rep(0, nrow(x)))
+  learners <- list(learner_lda(), custom, learner_screened(learner_lda(), 1))
+  for (make in c(hardhat::frequency_weights, hardhat::importance_weights)) {
+    data$w <- make(mtcars$carb)
+    refused <- function(code) expect_data_error(code, "`w` holds.*`weights`")
+    for (learner in learners) {
+      refused(cv_error(am ~ ., data, learner))
+    }
+    refused(id3(am ~ wt + w, data))
+    refused(cv_error(am ~ wt:w, data, learner_lda()))
+    refused(learning_curve(pop_data(am ~ ., data), learner_lda(), 3))
+    expect_identical(id3(am ~ . - w, data)$nodes, id3(am ~ wt, data)$nodes)
+  }
+})
+
+test_that("case weights reach a workflow with their class", {
+  skip_if_not_installed("workflows")
+  data <- mtcars[c("mpg", "wt")]
+  data$w <- hardhat::importance_weights(mtcars$carb)
+  workflow <- workflows::add_case_weights(
+    workflows::workflow(mpg ~ wt, parsnip::linear_reg()), w
+  )
+  learner <- learner_parsnip(workflow)
+  expect_equal(
+    cv_estimate(mpg ~ ., data, learner, est_apparent())$estimate,
+    mean(residuals(lm(mpg ~ wt, mtcars, weights = carb))^2)
+  )
 })
 
 test_that("64-bit integers are their values, and as groups keep every digit", {
   skip_if_not_installed("bit64")
   x <- bit64::as.integer64(c("-5", NA, "30000000000"))
-  expect_identical(values_of(quietly(attribute_of(x))), c(-5, NA, 3e10))
+  expect_identical(values_of(attribute_of(x)), c(-5, NA, 3e10))
   expect_identical(new_values(y ~ x, c(1, 2), x), c(-5, NA, 3e10))
   id <- bit64::as.integer64(c("9007199254740992", "9007199254740993"))
   data <- data.frame(y = 0:1, id = id)

@@ -34,16 +34,21 @@ test_that("a group must be a column with no missing values", {
   expect_data_error(encode_visits(y ~ x, visits), "`id` is missing.*2 rows")
 })
 
-test_that("a group that is spelt in two ways draws a warning", {
-  for (again in c("Q", " q", "q\u00a0", "q.")) {
+test_that("a group that is spelt in two ways is one group, or is refused", {
+  for (again in c(" q", "q\u00a0", "q\u200b")) {
     visits$id[[4]] <- again
-    for (data in list(visits, transform(visits, id = factor(id)))) {
-      expect_data_warning(
-        encoded <- encode_visits(y ~ x, data), "`id`", "similar_labels"
-      )
-      expect_identical(encoded$dataset$group, 0:3)
-    }
+    encoded <- expect_silent(encode_visits(y ~ x, visits))
+    expect_identical(encoded$dataset$group, c(0L, 1L, 0L, 2L))
   }
+  visits$id[[4]] <- "Q"
+  expect_data_error(encode_visits(y ~ x, visits), "`id`.*tolower.*factor")
+  expect_data_warning(
+    encoded <- encode_visits(y ~ x, transform(visits, id = factor(id))),
+    "`id`", "similar_labels"
+  )
+  expect_identical(encoded$dataset$group, 0:3)
+  visits$id[[4]] <- " NA"
+  expect_data_error(encode_visits(y ~ x, visits), "`id` is missing")
   visits$id <- c("1", "P", "p", "10", "1.0")
   expect_silent(encode_visits(y ~ x, visits))
 })

@@ -113,3 +113,30 @@ test_that("a verb refuses a continuous response for a classifier", {
   population <- pop_data(mpg ~ wt, mtcars)
   expect_error(cv_moments(population, learner_id3(), 3, 3), class = refused)
 })
+
+test_that("the order of text classes never decides what a number means", {
+  data <- data.frame(y = c("Yes", "no", "no", "no"), x = 1:40)
+  expect_identical(response_of(data$y), factor(data$y, c("no", "Yes")))
+  refused <- function(code, arg) {
+    expect_error(
+      code, wrapped(paste0(arg, ".*locale.*factor")),
+      class = "cvmoments_error_argument"
+    )
+  }
+  prob <- rep(0.2, 40)
+  refused(pop_plasmode(y ~ x, data, prob), "`prob`")
+  refused(pop_plasmode(y ~ x, data, matrix(c(prob, 1 - prob), 40)), "`prob`")
+  named <- pop_plasmode(y ~ x, data, cbind(Yes = prob))
+  expect_equal(named$prob[1, named$classes == "Yes"], 0.2)
+
+  cost <- function(costs, data) {
+    metric <- metric_cost(costs)
+    learner <- learner_logistic()
+    cv_estimate(y ~ 1, data, learner, est_apparent(), metric = metric)$estimate
+  }
+  costs <- matrix(c(0, 2, 1, 0), 2)
+  refused(cost(costs, data), "`costs`")
+  expect_equal(cost(costs, transform(data, y = tolower(y))), 0.5)
+  rownames(costs) <- c("Yes", "no")
+  expect_equal(cost(costs, data), 0.25)
+})

@@ -44,40 +44,22 @@ encode_csv <- function(lines, read = utils::read.csv, ...) {
 test_that("a file with semicolons and decimal commas names its cause", {
   lines <- chartr(",.", ";,", csv_rows)
   expect_identical(encode_csv(lines, utils::read.csv2), encode_csv(csv_rows))
-  expect_data_error(encode_csv(lines), "semicolons.*read.csv2")
-  expect_data_error(encode_csv(chartr(",", ";", csv_rows)), "semicolons")
-  expect_data_error(encode_csv(chartr(",", "\t", csv_rows)), "`sep`")
-  expect_data_warning(
-    encode_csv(lines, sep = ";"), "`weight`.*\"1,3\"", "numeric_text"
-  )
+  expect_data_error(encode_csv(lines), "It has `weight.gearbox.class`")
+  expect_data_error(encode_csv(lines, sep = ";"), "`weight`.*\"1,3\".*`dec`")
 })
 
-test_that("a file with stray spaces or mixed case names its cause", {
-  expect_data_warning(
-    encode_csv(sub("1.3,manual", "1.3 , manual", csv_rows)),
-    "`gearbox`.*surrounding spaces", "similar_labels"
-  )
-  expect_data_warning(
-    encode_csv(sub("4,auto,heavy", "4,auto,Heavy", csv_rows)),
-    "`class`.*\"Heavy\" and \"heavy\"", "similar_labels"
-  )
-  expect_data_error(
-    encode_csv(sub("class", "Class", csv_rows)), "`Class`.*Letter case"
-  )
+test_that("a file with stray spaces gives the clean result", {
+  clean <- encode_csv(csv_rows)
+  expect_identical(encode_csv(sub("3,manual", "3 , manual", csv_rows)), clean)
+  lines <- c(csv_rows, "2.9,auto,NA", "NA,NA,light")
+  suppressMessages(expect_identical(
+    encode_csv(gsub(",", " , ", lines))$dataset, encode_csv(lines)$dataset
+  ))
 })
 
-test_that("a file with a space after each comma keeps its missing classes", {
-  lines <- c(csv_rows, "2.9,auto,NA")
-  spaced <- gsub(",", ", ", lines)
-  expect_data_warning(encode_csv(spaced), "`class`.*strip.white", "padded_na")
-  expect_message(
-    encoded <- encode_csv(spaced, strip.white = TRUE), "Dropped 1 row"
-  )
-  expect_identical(encoded$dataset, encode_csv(csv_rows)$dataset)
-})
-
-test_that("a file with a title above its header names its cause", {
-  expect_data_error(encode_csv(c("Cars,,", csv_rows)), "first rows.*`skip`")
+test_that("a header that was misread shows in the error", {
+  expect_data_error(encode_csv(sub("class", "Class", csv_rows)), "`Class`")
+  expect_data_error(encode_csv(c("Cars,,", csv_rows)), "It has `Cars`")
 })
 
 test_that("a file with blank rows gives the clean result", {

@@ -87,14 +87,19 @@ for (name in names(readers)) {
     )
   })
 
-  test_that(paste(name, "warns of suspicious columns by name"), {
-    warns <- function(odd, kind) {
-      expect_data_warning(read(y ~ ., cbind(study, odd)), "odd", kind)
+  test_that(paste(name, "reads suspicious columns as meant, or refuses them"), {
+    pad <- function(x) paste0(x, c("", " ", ""))
+    same(transform(study, kind = pad(kind), y = pad(y)))
+    refuses <- function(odd, remedy) {
+      expect_data_error(read(y ~ ., cbind(study, odd)), paste0("odd.*", remedy))
     }
-    warns(paste0(study$size, ",5"), "numeric_text")
-    warns(replace(as.character(study$size), 1, "?"), "numeric_text")
-    warns(c("yes", "Yes", "no", "no "), "similar_labels")
-    warns(paste("patient", 1:40), "identifier")
+    refuses(paste0(study$size, ",5"), "dec")
+    refuses(replace(as.character(study$size), 1, "?"), "na.strings")
+    refuses(c("yes", "Yes", "no", "no "), "tolower")
+    expect_data_warning(
+      read(y ~ ., cbind(study, odd = paste("patient", 1:40))), "odd",
+      "identifier"
+    )
   })
 
   test_that(paste(name, "refuses bad data"), {
@@ -109,3 +114,57 @@ for (name in names(readers)) {
     expect_error(read("y ~ .", study), "formula", class = "cvmoments_error")
   })
 }
+
+test_that("what a generator returns is read as other data are", {
+  draw <- function(messy) {
+    function(n) {
+      g <- sample(c("a", "b"), n, TRUE)
+      stay <- as.difftime(as.double(sample(3, n, TRUE)), units = "hours")
+      y <- ifelse(runif(n) < ifelse(g == "a", 0.2, 0.8), "yes", "no")
+      rows <- data.frame(id = paste0("p", seq_len(n)), g, h = g, stay, y)
+      rows <- rows[rep(seq_len(n), 2), ]
+      if (messy) {
+        text <- c("id", "g", "h", "y")
+        rows[seq_len(n), text] <- lapply(rows[seq_len(n), text], paste, "")
+        units(rows$stay) <- if (n < 100) "mins" else "hours"
+      }
+      rows
+    }
+  }
+  formulas <- c(y ~ g + stay, y == "yes" ~ I(h == "a") + as.numeric(stay))
+  for (formula in formulas) {
+    drawn <- lapply(c(TRUE, FALSE), function(messy) {
+      sample_rows(pop_generator(formula, draw(messy), "id"), 20, seed = 1)
+    })
+    expect_equal(drawn[[1]], drawn[[2]])
+  }
+  typed <- function(n) data.frame(y = runif(n), x = c("?", runif(n - 1)))
+  expect_data_error(pop_generator(y ~ x, typed), "`x`.*na.strings")
+})
+
+test_that("a generator's labelled codes are a factor", {
+  skip_if_not_installed("haven")
+  generate <- function(n) {
+    code <- sample(2, n, TRUE)
+    data.frame(
+      x = haven::labelled(code, c(north = 1, south = 2)),
+      y = haven::labelled(code, c(well = 1, ill = 2))
+    )
+  }
+  rows <- sample_rows(pop_generator(y ~ x, generate), 20, seed = 1)
+  expect_identical(levels(rows$x), c("north", "south"))
+  expect_identical(rows$x == "south", rows$y == "ill")
+})
+
+test_that("learners written in R and refitted models get the labels as read", {
+  clean <- transform(study, kind = as.character(kind))
+  messy <- transform(clean, kind = paste0(kind, c("", " ")))
+  by_kind <- learner_custom(
+    function(x, y) NULL, function(model, x) ifelse(x$kind == "p", "a", "b")
+  )
+  refitted <- learner_model(glm(y ~ factor(kind), binomial, clean))
+  error <- function(formula, data) {
+    cv_error(formula, data, list(by_kind, refitted), 3, seed = 1)$error
+  }
+  expect_identical(error(y ~ ., messy), error(y ~ ., clean))
+})

@@ -114,13 +114,10 @@ for (name in names(model_fitters)) {
     expect_equal(dim(predict(model, data[0, ], type = "prob")), c(0, 2))
   })
 
-  test_that(paste(name, "warns of suspicious data and refuses bad data"), {
+  test_that(paste(name, "refuses suspicious and bad data"), {
     typed <- transform(iris, Petal.Width = chartr(".", ",", Petal.Width))
-    expect_warning(
-      fit(Species ~ ., typed), "Petal.Width",
-      class = "cvmoments_warning_numeric_text"
-    )
     refused <- "cvmoments_error_data"
+    expect_error(fit(Species ~ ., typed), "Petal.Width", class = refused)
     listed <- iris
     listed$more <- as.list(1:150)
     expect_error(fit(Species ~ ., listed), "more", class = refused)

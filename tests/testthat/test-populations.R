@@ -132,9 +132,8 @@ test_that("populations of rows read data through the one encoder", {
     expect_data_error(make(y ~ x, data[0, ]), "row")
     expect_data_error(make(y ~ x, transform(data, y = "a")), "y")
     expect_data_error(make(y ~ x, transform(data, y = id / 0)), "y")
-    expect_warning(
-      make(y ~ x, transform(data, x = c("a", "A", "b", "b"))),
-      class = "cvmoments_warning_similar_labels"
+    expect_data_error(
+      make(y ~ x, transform(data, x = c("a", "A", "b", "b"))), "letter case"
     )
   }
 })
