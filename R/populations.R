@@ -71,8 +71,8 @@
 #'   `data` and a column for each class. For two classes it may be the vector of
 #'   the second's probabilities, as [fitted()] gives for a [glm()]. Columns
 #'   named after classes are matched by name. Otherwise the order is that of the
-#'   response's levels, and a text response is sorted by code point (`"Yes"`
-#'   before `"no"`), so make it a factor before you fit the model.
+#'   response's levels. Names are needed for text classes whose order depends on
+#'   the locale, such as `"Yes"` and `"no"`; `cbind(Yes = prob)` is enough.
 #' @return A list of class `cvmoments_population`. For a table, its element `p`
 #'   is the array of probabilities.
 #' @references Dhurandhar, A. and Dobra, A. *Insights into cross-validation.*
