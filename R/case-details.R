@@ -39,7 +39,7 @@ row_metrics <- function(x, rows = x) {
   )
 }
 
-measures_errors <- function(x, rows = x) {
+is_error_rate <- function(x, rows = x) {
   row_metrics(x, rows)$kind %in% "error"
 }
 

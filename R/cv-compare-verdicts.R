@@ -18,7 +18,7 @@ comparison_verdicts <- function(x) {
   }
   resampling <- row_resampling(x)
   measures <- data.frame(
-    title = metric_titles(x), better = row_directions(x),
+    title = metric_titles(x), better = resampling$better %||% NA,
     is_error_rate = is_error_rate(x)
   )
   side <- resampling$side %||% rep(NA, nrow(x))
@@ -37,10 +37,10 @@ verdict <- function(row, measure, side) {
   higher <- names[[if (sign > 0) 1 else 2]]
   lower <- names[[if (sign > 0) 2 else 1]]
   has <- function(who, which) paste(who, "has the", which, measure$title)
-  if (measure$is_error_rate) {
-    paste(lower, "makes fewer errors")
-  } else if (is.na(measure$better)) {
+  if (is.na(measure$better)) {
     has(higher, "higher")
+  } else if (measure$is_error_rate) {
+    paste(lower, "makes fewer errors")
   } else if (measure$better != "nearer") {
     winner <- if (measure$better == "higher") higher else lower
     paste0(has(winner, measure$better), ", which is better")

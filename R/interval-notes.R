@@ -19,15 +19,6 @@ interval_format <- function(centre) {
   }
 }
 
-# Which way each row's metric is better, or NA where the details are lost.
-row_directions <- function(x) {
-  row_resampling(x)$better %||% rep(NA_character_, nrow(x))
-}
-
-is_error_rate <- function(x) {
-  case_fact(x, "metric_kind") %in% "error"
-}
-
 # Each row's resampling detail, or NAs. Matching the ends as well as the keys
 # tells apart two runs that were bound together.
 row_resampling <- function(x) {
@@ -41,30 +32,19 @@ row_resampling <- function(x) {
 interval_notes <- function(x) {
   resampling <- row_resampling(x)
   c(
-    unnamed_metric_note(x), event_note(x),
+    event_note(x),
     lost_splits_note(x, resampling$undefined),
     no_width_note(x), few_events_note(resampling$events),
     few_errors_note(x, resampling$rows), noise_notes(x, resampling)
   )
 }
 
-unnamed_metric_note <- function(x) {
-  if (!is.null(x[["metric"]])) {
-    return(NULL)
-  }
-  titles <- metric_titles(x)
-  whose <- if (length(unique(titles)) > 1) {
-    learners <- split(as.character(x$learner), in_order(titles))
-    paste(" for", vapply(lapply(learners, unique), toString, ""))
-  }
-  metrics <- paste0("the ", unique(titles), whose, collapse = ", and ")
-  paste0("The metric is ", metrics, ".")
-}
-
 # How a note refers to each row, as in "auc by corrected_t (CART)".
 interval_labels <- function(x) {
-  keys <- intersect(c("metric", "interval"), names(x))
-  names <- do.call(paste, c(unname(plain_frame(x)[keys]), sep = " by "))
+  names <- as.character(x$interval)
+  if (!all(is_error_rate(x))) {
+    names <- paste(x$metric, "by", names)
+  }
   if (length(unique(x$learner)) > 1) {
     names <- paste0(names, " (", x$learner, ")")
   }

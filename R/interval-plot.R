@@ -1,7 +1,7 @@
 #' @rdname result_plots
 #' @export
 autoplot.cv_coverage <- function(object, ...) {
-  check_no_dots(...)
+  object <- check_plotted(object, ...)
   data <- plot_data(object, NULL)
   covering <- setdiff(levels(data$statistic), statistic_titles("width"))
   nominal <- expand.grid(
@@ -9,9 +9,8 @@ autoplot.cv_coverage <- function(object, ...) {
     statistic = factor(covering, levels(data$statistic))
   )
   range_plot(data, "interval") +
-    ggplot2::geom_vline(
-      ggplot2::aes(xintercept = .data$level), nominal,
-      linetype = "dashed", colour = "grey40"
+    reference_line(
+      ggplot2::geom_vline, ggplot2::aes(xintercept = .data$level), nominal
     ) +
     ggplot2::facet_grid(setting ~ statistic, scales = "free_x") +
     ggplot2::labs(
@@ -23,7 +22,7 @@ autoplot.cv_coverage <- function(object, ...) {
 #' @rdname result_plots
 #' @export
 autoplot.cv_interval <- function(object, ...) {
-  check_no_dots(...)
+  object <- check_plotted(object, ...)
   data <- titled_intervals(object, "estimate")
   range_plot(data, "interval") +
     metric_facets(data, "title") +
@@ -33,10 +32,10 @@ autoplot.cv_interval <- function(object, ...) {
 #' @rdname result_plots
 #' @export
 autoplot.cv_compare <- function(object, ...) {
-  check_no_dots(...)
+  object <- check_plotted(object, ...)
   data <- titled_intervals(object, "difference")
   data$against <- paste("Against", data$reference)
-  directions <- unique(row_directions(object))
+  directions <- unique(row_resampling(object)$better)
   hint <- if (identical(directions, "lower")) {
     "(below 0, the learner is better)"
   } else if (identical(directions, "higher")) {
@@ -45,9 +44,7 @@ autoplot.cv_compare <- function(object, ...) {
     "(learner minus reference)"
   }
   range_plot(data, "interval") +
-    ggplot2::geom_vline(
-      xintercept = 0, linetype = "dashed", colour = "grey40"
-    ) +
+    reference_line(ggplot2::geom_vline, xintercept = 0) +
     (metric_facets(data, c("against", "title")) %||%
       ggplot2::facet_wrap("against", ncol = 1)) +
     ggplot2::labs(x = paste(axis_title("Difference in", data$title), hint))

@@ -66,10 +66,6 @@ is_wrapper <- function(learner) {
   !is.null(learner_kind(learner$kind)$most_inner)
 }
 
-package_function <- function(name) {
-  get0(name, topenv(), mode = "function", inherits = FALSE)
-}
-
 learner_kind <- function(kind) {
   learner_kinds()[[kind]]$record()
 }

@@ -184,7 +184,7 @@ fold_choices <- function(table) {
 }
 
 loss_name <- function(x) {
-  if (measures_errors(x)[[1]]) "error" else metric_titles(x)[[1]]
+  if (is_error_rate(x)[[1]]) "error" else metric_titles(x)[[1]]
 }
 
 fold_names <- function(x) {
@@ -251,7 +251,7 @@ flat_curve_advice <- function(table, row, good) {
   }
   gsub("\\s+", " ", c(
     finding,
-    if (measures_errors(table)[[1]]) {
+    if (is_error_rate(table)[[1]]) {
       "The Brier score may show what it hides."
     },
     "Cross-validation would do better than any split, because it tests every row

@@ -58,7 +58,7 @@ row_detail <- function(x, name, rows = x) {
 # no detail named "scale" is taken to have no bounds.
 row_scales <- function(x, rows = x) {
   stated <- row_detail(x, "scale", rows)
-  of_errors <- measures_errors(x, rows)
+  of_errors <- is_error_rate(x, rows)
   unbounded <- list(lowest = -Inf, highest = Inf, unit = 1)
   lapply(rlang::set_names(names(unbounded)), function(name) {
     usual <- ifelse(of_errors, error_scale[[name]], unbounded[[name]])

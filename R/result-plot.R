@@ -35,7 +35,7 @@ NULL
 #' @rdname result_plots
 #' @export
 plot.cvmoments_result <- function(x, ...) {
-  invisible(print(autoplot(whole_result(x), ...)))
+  invisible(print(autoplot(x, ...)))
 }
 
 #' @rdname result_plots

@@ -75,7 +75,7 @@ sample_size <- function(population, learner, ..., metric = NULL, target = NULL,
   estimator <- check_estimator(estimator, "estimator", call)
   max_n <- check_whole(max_n, 2, max_rows)
   reps <- if (!is.null(reps)) check_whole(reps, 100, 1e7)
-  cases <- lapply(split_metrics(cases), c, names_metric = TRUE)
+  cases <- split_metrics(cases)
   goals <- Map(function(case, value) {
     if (is.null(margin)) {
       target_goal(case, value, max_n, call)
@@ -95,7 +95,8 @@ sample_size <- function(population, learner, ..., metric = NULL, target = NULL,
   })
 }
 
-sample_size_verb <- function() {
+#' @export
+verb_record.sample_size <- function(x) {
   new_verb(
     "Sample size needed",
     keys = c("population", "learner", "metric"),

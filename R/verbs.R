@@ -93,7 +93,5 @@ result_keys <- function(x) {
 
 verb_record.cv_estimate <- function(x) cv_estimate_verb()
 verb_record.cv_interval <- function(x) cv_interval_verb()
-verb_record.sample_size <- function(x) sample_size_verb()
 mark_named_metrics <- function(cases, metric) cases
 with_metric_key <- function(frame, case) frame
-case_fact <- function(x, name) row_metrics(x)$kind

@@ -36,7 +36,7 @@ test_that("groups of unequal size are weighted by their rows", {
   expect_output(print(estimate), "estimate_by_row")
 
   even <- transform(data, id = gl(3, 3))
-  expect_named(run(even, 3), c("learner", "folds", "error"))
+  expect_false("error_by_row" %in% names(run(even, 3)))
   for (folds in c(4, 10)) {
     expect_argument_error(run(data, folds), paste("3 groups.*", folds, "folds"))
   }

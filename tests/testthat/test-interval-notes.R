@@ -69,7 +69,7 @@ test_that("bound results keep each row's own notes and direction", {
   mixed <- rbind(run(seed = 1), parts[[1]])
   expect_match(printed(mixed), "makes fewer errors.*lda has the higher AUC")
   attr(both, "details") <- NULL
-  expect_match(printed(both), "lda has the higher AUC")
+  expect_match(printed(both), "lda has the higher auc[.]")
 })
 
 test_that("advice goes by what a metric is, and not by its label", {

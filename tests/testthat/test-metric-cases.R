@@ -35,12 +35,12 @@ test_that("the short cuts of the error rate are not taken for costs", {
   }
 })
 
-test_that("naming the error rate adds a last column and changes nothing else", {
+test_that("naming the error rate changes nothing", {
   for (verb in list(cv_moments, holdout_moments, learning_curve)) {
     run <- function(...) {
       as.data.frame(verb(titanic, learner_id3(), 12, ..., reps = 60, seed = 1))
     }
-    expect_identical(run(metric = "error"), cbind(run(), metric = "error"))
+    expect_identical(run(metric = "error"), run())
   }
 })
 
@@ -84,7 +84,7 @@ test_that("the sample mean has its closed forms, with an mse far above 1", {
     var_ce = 2 * v^2 * (n - k + k^4 / (k - 1)^3) / n^2 + cumulant * t^2 / n
   ))
   expect_gt(min(x$mse), 20)
-  expect_false("metric" %in% names(x))
+  expect_identical(unique(x$metric), "squared_error")
 })
 
 test_that("least squares has its closed form in holdouts and curves", {

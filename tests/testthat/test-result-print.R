@@ -88,7 +88,7 @@ test_that("a population is named after its data, unless that would mislead", {
   expect_output(print(two), "iris: data(Species, 150x4)", fixed = TRUE)
 })
 
-test_that("a heading names the metric, even where no column does", {
+test_that("a heading gives the title of the metric", {
   run <- function(...) {
     population <- pop_glm(c(0, 1), "gaussian")
     cv_moments(population, learner_linear(), 10, 2, ..., reps = 5, seed = 1)
@@ -97,6 +97,6 @@ test_that("a heading names the metric, even where no column does", {
   expect_output(print(recommend(run())), "true\\s+squared\\s+error")
   expect_output(
     print(rbind(run(), run(metric = "absolute_error"))),
-    "n = 10, squared error.*n = 10, absolute_error"
+    "n = 10, squared error.*n = 10, absolute error"
   )
 })

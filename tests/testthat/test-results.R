@@ -55,6 +55,22 @@ test_that("every result names its metric, and prints no constant setting", {
   }
 })
 
+test_that("a label is not taken for the metric that it names", {
+  compare <- function(metric) {
+    cv_compare(
+      am ~ wt, mtcars, learner_lda(), learner_majority(),
+      metric = metric, seed = 1
+    )
+  }
+  printed <- function(x) paste(capture.output(x), collapse = " ")
+  for (label in c("error", "error rate")) {
+    auc <- compare(rlang::set_names(list("auc"), label))
+    expect_match(printed(auc), "lda has the higher error[a-z ]*, which is")
+    expect_no_match(printed(rbind(compare(NULL), auc)[2, ]), "fewer errors")
+  }
+  expect_match(printed(compare(list(auc = "error"))), "lda makes fewer errors")
+})
+
 test_that("the range of a statistic follows the metric's", {
   values <- c(mean_ce = -2, mse = 4, bias = -30, cor_ce_ge = 1.1, var_ge = -1)
   expect_equal(unname(clamp_statistics(values)), c(0, 1, -1, 1, 0))
