@@ -103,10 +103,6 @@ estimate_cautions <- function(found, number, case) {
     } else {
       small_test_caution(metric, found$plan, case)
     },
-    if (reads_probabilities && metric$takes_logits &&
-      has_certain_predictions(found$predictions)) {
-      caution_texts[["certain"]]
-    },
     untrained_caution(found, classes)
   )
 }
@@ -115,19 +111,10 @@ estimate_cautions <- function(found, number, case) {
 pooling_caution <- function(metric, reads_probabilities) {
   is_own <- !is.null(metric$measure)
   if (metric$compares_rows || (is_own && reads_probabilities)) {
-    caution_texts[["pooled"]]
+    "Pooling mixes the predictions of different models, which tends to make an
+     AUC or a slope too low, most of all with unstratified folds."
   }
 }
-
-caution_texts <- c(
-  pooled = "Pooling mixes the predictions of different models, which tends to
-    make an AUC or a slope too low, most of all with unstratified folds.",
-  certain = "Some held-out probabilities were 0 or 1. They were moved by 1e-15
-    to give them logits, and the calibration depends on that choice.",
-  may_be_certain = "Any probabilities of 0 or 1, which trees and neighbours
-    often give, were moved by 1e-15 to give them logits. The calibration, true
-    and estimated, then depends on that choice. The Brier score does not."
-)
 
 # A test set is small with fewer than 30 rows, or 30 of the rarest class. That
 # does not harm a metric that only needs every class, nor the optimism
@@ -158,10 +145,6 @@ untrained_caution <- function(found, classes) {
   }
 }
 
-has_certain_predictions <- function(packed) {
-  any(packed$rows[-(1:2), ] < 1e-15)
-}
-
 # A simulation keeps no predictions, so this caution goes by the learner.
 floor_caution_detail <- function(case, study) {
   if (is.null(case$population$classes) || avoids_certainty(case$learner)) {
@@ -169,7 +152,10 @@ floor_caution_detail <- function(case, study) {
   }
   calibrates <- metric_facts(case$metrics, "takes_logits")
   keys <- take_rows(study$keys, rep(calibrates, each = length(study$plans)))
-  cbind(keys, caution = rep(caution_texts[["may_be_certain"]], nrow(keys)))
+  caution <- "Any probabilities of 0 or 1, which trees and neighbours often
+    give, were moved by 1e-15 to give them logits. The calibration, true and
+    estimated, then depends on that choice. The Brier score does not."
+  cbind(keys, caution = rep(caution, nrow(keys)))
 }
 
 # Whether a learner's probabilities keep away from 0 and 1, short of separated

@@ -31,7 +31,7 @@
 #' classes, and the AUC is Hand and Till's mean over pairs of classes.
 #'
 #' A probability below 1e-15 is raised to that value before its logarithm is
-#' taken. For the log loss, a warning says how often that happened.
+#' taken. Every verb warns when that happens to the log loss or to calibration.
 #'
 #' @section Metrics for numbers:
 #' | Name | Definition | Best |

@@ -110,12 +110,6 @@ test_that("cautions follow what was done, whatever its label", {
   expect_match(notes(logistic[1, ]), "this small")
   expect_match(notes(logistic[2, ]), "Pooling")
   expect_no_match(notes(logistic[3, ]), "this small|Pooling")
-  expect_no_match(notes(logistic), "0 or 1")
-  neighbours <- cv_estimate(
-    case ~ spontaneous + age, infert, learner_knn(3),
-    metric = "calibration_intercept", seed = 1
-  )
-  expect_match(notes(neighbours), "0 or 1")
   linear <- cv_estimate(
     mpg ~ wt, mtcars, learner_linear(),
     list(a = est_cv(5, pool = FALSE), b = est_cv(5)),
