@@ -77,9 +77,12 @@ corrected_t_sizes <- function(given, metric, units, call) {
 }
 
 # How many splits' predictions are measured together. A metric that small test
-# sets bias gets enough to test each unit about twice.
+# sets bias gets enough to test each unit about twice. So does one that needs
+# several classes, if under a fifth of stratified test sets would hold them all.
 pool_size <- function(metric, splits, tested, units) {
-  if (metric$pools) min(splits, ceiling(2 * units$count / tested)) else 1
+  expected <- metric$class_sizes * tested / units$count
+  pools <- metric$pools || prod(pmin(1, expected[expected > 0])) < 0.2
+  if (pools) min(splits, ceiling(2 * units$count / tested)) else 1
 }
 
 conservative_z_sizes <- function(given, metric, units, call) {

@@ -1,6 +1,6 @@
 # Measures how often the default interval covers, and how wide it is. The table
 # is on the help page of cv_interval(). Run it with the package installed; it
-# takes about two minutes of processor time.
+# takes about half a minute of processor time.
 
 library(cvmoments)
 options(cli.progress_show_after = Inf)
@@ -18,7 +18,7 @@ regressions <- list(
 measure <- function(populations, learners, metric) {
   result <- suppressWarnings(
     cv_coverage(
-      populations, learners, c(100, 500), "auto",
+      populations, learners, 100, "auto",
       metric = metric, reps = 400, seed = 2, threads = 1
     ),
     classes = "cvmoments_warning"

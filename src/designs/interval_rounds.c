@@ -58,6 +58,8 @@ void rounds_start(Rounds *rounds, Worker *worker, const IntervalMethod *method, 
   rounds->sample = sample;
   rounds->scorer.worker = worker;
   rounds->scorer.method = method;
+  resampler_expect(&rounds->outer.resampler, sample);
+  resampler_expect(&rounds->inner.resampler, sample);
 }
 
 /* Returns the number of splits that the splitter makes, or 0 if the rows allow none. */

@@ -1,7 +1,5 @@
 #include "interval_scorer.h"
 
-#include "../core/min_max.h"
-
 #include <limits.h>
 #include <string.h>
 
@@ -29,7 +27,7 @@ SplitScorer split_scorer_create(Arena *arena, const Job *job, int max_targets, i
   const int rows = job->max_training;
   const int pooled = max_pool > 1 ? (int)fmin(POOL_ROOM * (double)rows, INT_MAX / 2) : 0;
   return (SplitScorer){
-      .space = metric_space_create(arena, data, max_int(pooled, rows), monitor),
+      .space = metric_space_create(arena, data, pooled, monitor),
       .pool = pool_create(arena, data, max_pool, pooled),
       .scores = ARENA_NEW(arena, Sums, max_targets),
       .score = ARENA_NEW(arena, double, max_targets),
@@ -148,7 +146,7 @@ static void tally_classes(const SplitScorer *scorer, int learner, Predicted rows
   }
 }
 
-static void add_to_targets(SplitScorer *scorer, int learner, Predicted rows) {
+static void add_to_targets(SplitScorer *scorer, Resampler *resampler, int learner, Predicted rows) {
   for (int t = 0; t < scorer->method->targets; t++) {
     const Metric *metric = metric_of(scorer, t);
     const double weight = weight_of(scorer, t, learner);
@@ -157,9 +155,9 @@ static void add_to_targets(SplitScorer *scorer, int learner, Predicted rows) {
       scorer->score[t] = 0;
       memset(loss, 0, (size_t)rows.count * sizeof(double));
     }
-    scorer->score[t] += weight * metric_value(metric, rows, &scorer->space);
+    scorer->score[t] += weight * resampler_measure(resampler, metric, rows);
     for (int i = 0; metric_is_mean(metric) && i < rows.count; i++) {
-      loss[i] += weight * scorer->space.loss[i];
+      loss[i] += weight * resampler->space.loss[i];
     }
   }
 }
@@ -195,7 +193,7 @@ void score_split(SplitScorer *scorer, Resampler *resampler, Split split, int num
     if (pools) {
       add_to_pool(pool, learner, pool->start[pool->splits], rows);
     } else {
-      add_to_targets(scorer, learner, rows);
+      add_to_targets(scorer, resampler, learner, rows);
     }
   }
   if (pools) {

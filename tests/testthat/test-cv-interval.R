@@ -183,7 +183,7 @@ test_that("equally good learners are rarely told apart", {
   expect_lt(alarms(250), 0.11)
   skip_unless_full()
   # The help page's figure, from other samples, within three standard errors.
-  expect_lt(abs(alarms(2000) - 0.062), 0.02)
+  expect_lt(abs(alarms(2000) - 0.025), 0.015)
 })
 
 test_that("the reference must be one learner", {

@@ -19,7 +19,7 @@ test_that("a numeric response gets the squared error, and says so", {
   margin <- qt(0.975, 99) * sd(scores) * sqrt(1 / 100 + 12 / 48)
   expect_gt(mean(scores), 1)
   expect_equal(run$ends, positive_ends(mean(scores), margin))
-  expect_false("metric" %in% names(run$result))
+  expect_identical(run$result$metric, "squared_error")
   expect_match(printed(run$result), "squared error")
 })
 
@@ -75,7 +75,13 @@ test_that("tiny test sets do not bias R squared or the balanced error", {
     y ~ x, data, learner_id3(),
     metric = "auc", test_fraction = 0.1, seed = 1
   )
-  expect_lt(abs(result$estimate - 5 / 6), 0.04)
+  expect_equal(result$estimate, 5 / 6)
+  # No test set of one row holds three classes.
+  result <- cv_interval(
+    Species ~ ., iris, learner_lda(),
+    metric = "auc", test_fraction = 0.002, seed = 1
+  )
+  expect_gt(result$lower, 0.8)
 })
 
 test_that("with groups, each tested row has the same weight", {
@@ -319,12 +325,13 @@ test_that("a verdict follows the metric's direction", {
   )
 })
 
-test_that("both learners must read the response alike", {
+test_that("both learners read the response alike", {
   compare <- function(...) {
     cv_compare(am ~ wt, mtcars, learner_linear(), learner_knn(), ..., seed = 1)
   }
-  expect_argument_error(compare(), "Give a `metric`")
-  expect_identical(compare(metric = "squared_error")$interval, "corrected_t")
+  expect_identical(
+    interval_ends(compare()), interval_ends(compare(metric = "squared_error"))
+  )
 })
 
 test_that("few events, and values that never vary, are noted", {
