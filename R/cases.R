@@ -45,10 +45,12 @@ new_case <- function(population, learner, metrics, reading, call) {
   if (!is.null(population[["y"]])) {
     population <- read_response_as(population, reading, call)
   }
-  check_suits(learner, population, call)
-  if (!reads_own_columns(learner)) {
+  if (reads_own_columns(learner)) {
+    population <- with_labelled_codes(population)
+  } else {
     check_unweighted(population$dataset, call)
   }
+  check_suits(learner, population, call)
   case <- list(population = ready_to_draw(population, call), learner = learner)
   case <- with_user_code(case, population_kind(population)$code(population))
   metrics <- unname(metrics) %||% list(default_metric(reading))

@@ -106,6 +106,17 @@ codes_as_factor <- function(x) {
   factor(labels, unique(in_order[!is.na(in_order)]))
 }
 
+# A model that was fitted to labelled codes took them as numbers, and must get
+# them back in place of the factor.
+with_labelled_codes <- function(population) {
+  names <- intersect(names(population[["x"]]), names(population[["variables"]]))
+  if (length(names) > 0) {
+    population$x[names] <- population$variables[names]
+    population$variables[names] <- NULL
+  }
+  population
+}
+
 is_case_weights <- function(x) {
   inherits(x, "hardhat_case_weights")
 }

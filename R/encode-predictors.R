@@ -39,10 +39,12 @@ encode_predictors <- function(formula, model, response, source, call) {
 }
 
 # The columns that the formula reads but that are not predictors themselves,
-# for learners that compute the formula afresh from their training rows.
+# and labelled codes as they were given, for learners that compute a formula
+# afresh from their training rows.
 underlying_columns <- function(variables, x, rows, source) {
   names <- intersect(columns_read(variables), names(source$columns))
-  names <- setdiff(names, names(x))
+  labelled <- vapply(select_columns(names, source), is_labelled, logical(1))
+  names <- names[labelled | !names %in% names(x)]
   if (length(names) > 0) {
     columns <- lapply(select_columns(names, source), vctrs::vec_slice, rows)
     new_frame(columns, length(rows))

@@ -82,7 +82,8 @@
 #' @section Numbers with a class:
 #' Labelled codes, as the haven package reads them, are a factor if every value
 #' has a label, and otherwise numbers. Inside a term they are the codes, so
-#' `as.numeric(x)` reads a labelled scale as numbers.
+#' `as.numeric(x)` reads a labelled scale as numbers. A fitted model or a
+#' workflow also gets the codes, as it does when you fit it yourself.
 #'
 #' For units, 64-bit integers and all other classes, the class's own `is.na()`
 #' says which values are missing, and its own `as.double()` gives the numbers.

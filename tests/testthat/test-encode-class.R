@@ -72,6 +72,17 @@ test_that("codes that all have a label are a factor, and others numbers", {
   expect_identical(new_values(y ~ x, partly, partly[c(1, 3)]), c(1, 9))
 })
 
+test_that("a model that was fitted to labelled codes is refitted to them", {
+  skip_if_not_installed("haven")
+  data <- mtcars["mpg"]
+  data$gear <- haven::labelled(mtcars$gear, c(three = 3, four = 4, five = 5))
+  learner <- learner_model(lm(mpg ~ gear, data))
+  expect_equal(
+    cv_estimate(mpg ~ ., data, learner, est_apparent())$estimate,
+    mean(residuals(lm(mpg ~ gear, mtcars))^2)
+  )
+})
+
 test_that("new data in another unit are converted or refused", {
   skip_if_not_installed("units")
   km <- units::as_units(c(1, 3), "km")
