@@ -49,6 +49,11 @@ cv_coverage <- function(population, learner, n, interval = NULL, level = 0.95,
   request <- interval_request(interval, level, settings, stratify, fewest)
   plans <- plan_intervals(request, cases, units, current_env())
   reps <- check_reps(reps)
+  fits <- unlist(Map(function(case, methods) {
+    samples <- choose_reps(reps, case$learner, default_reps)
+    samples * (1 + count_interval_fits(methods))
+  }, cases, plans))
+  check_fit_count(cases, fits, current_env())
   run <- new_run(seed, threads, length(cases))
   sizes <- finite_sizes(cases)
   warn_large_samples(sizes)

@@ -62,8 +62,7 @@ cv_error <- function(formula, data, learner, folds = 10, ..., repeats = 1,
     }
   }
   finish <- function(parts) {
-    bound <- bind_parts(lapply(parts, `[[<-`, "predictions", NULL))
-    bound$predictions <- bind_held_out(lapply(parts, `[[`, "predictions"))
+    bound <- bind_parts(parts)
     bound$metrics <- metric_detail(cases)
     new_result("cv_error", bound$table, bound[names(bound) != "table"])
   }

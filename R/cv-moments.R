@@ -230,7 +230,11 @@ cv_study <- function(case, folds, repeats, stratify, request) {
     exact_spec = if (measures_error_rate(case)) {
       c(list(verb = "cv", n = n, folds = folds), fold_settings)
     },
-    scale = scale, simulate = simulate
+    scale = scale, simulate = simulate,
+    fits = function(open, missing) {
+      tests <- cv_work(missing, request$keep)$with_estimate
+      if (tests) repeats * sum(as.double(folds[open])) else length(open)
+    }
   )
 }
 

@@ -34,7 +34,7 @@ candidates_for <- function(metric, units, population) {
   of_set <- !metric$is_mean
   calibrates <- metric$better == "nearer"
   stratify <- of_set && !is.null(population$classes)
-  folds <- function(folds, repeats = 1, pool = calibrates) {
+  folds <- function(folds, repeats = 1, pool = NULL) {
     fewest_rows <- if (of_set) 2 else 1
     if (folds * fewest_rows <= units) {
       list(est_cv(folds, repeats, stratify, pool))
@@ -43,7 +43,7 @@ candidates_for <- function(metric, units, population) {
   c(
     list(est_apparent(), est_holdout(stratify = stratify)),
     folds(5), folds(10), folds(10, 10),
-    if (of_set && !calibrates) folds(10, 10, pool = TRUE),
+    if (of_set && !metric$pools) folds(10, 10, pool = TRUE),
     if (!of_set && units <= most_left_out) list(est_cv(Inf)),
     if (!calibrates) list(est_bootstrap(".632+")),
     list(est_bootstrap("optimism"))

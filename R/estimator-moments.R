@@ -29,10 +29,10 @@
 #' [estimators]. Leave-one-out joins them if the metric is a mean over rows and
 #' `n` is at most 200.
 #'
-#' For a metric that is not a mean over rows, such as the AUC or R squared, the
-#' repeated folds are also tried pooled, and splits of classes are stratified.
-#' For calibration, all folds are pooled, because one fold is usually too small
-#' to measure it, and .632+ is left out.
+#' For a metric that is not a mean over rows, splits of classes are stratified.
+#' Each metric decides whether folds are pooled. Those that do not pool, such as
+#' the AUC, also try the repeated folds pooled. For calibration, .632+ is left
+#' out.
 #'
 #' @inheritParams cv_moments
 #' @param n Whole numbers: sample sizes, at most 10^7. They count groups if the
@@ -77,10 +77,12 @@ estimator_moments <- function(population, learner, n, estimator = NULL, ...,
   cases <- with_sampling(cases, sampling, call)
   estimators <- if (!is.null(estimator)) check_estimators(estimator, call)
   studies <- lapply(cases, estimator_study, estimators, call, sampling)
-  warn_pooled_singles(
-    unlist(lapply(studies, `[[`, "plans"), recursive = FALSE),
-    cases[[1]]$metrics
-  )
+  if (!is.null(estimator)) {
+    warn_pooled_singles(
+      unlist(lapply(studies, `[[`, "plans"), recursive = FALSE),
+      cases[[1]]$metrics
+    )
+  }
   cases <- Map(with_estimator_code, cases, lapply(studies, `[[`, "plans"))
   request <- estimator_request(cases, reps, precision, keep, call)
   study_moments(cases, studies, request, seed, threads, function(found) {
@@ -169,6 +171,7 @@ estimator_study <- function(case, estimators, call, sampling = "fresh") {
   )
   list(
     keys = keys, scale = scale, plans = plans, shown = shown,
+    fits = function(...) 1 + count_plan_fits(plans, case$n),
     simulate = function(open, missing) simulation
   )
 }
@@ -208,10 +211,13 @@ estimator_result <- function(found, cases, studies) {
   keys <- table[names(studies[[1]]$keys)]
   facts <- take_rows(bind_frames(lapply(studies, plan_facts)), finished)
   table[names(facts)] <- facts
+  of_folds <- unlist(lapply(studies, function(study) {
+    rep_len(may_average_folds(study$plans), nrow(study$keys))
+  }))
   details <- c(
     found$details, case_details(cases),
     list(
-      undefined = undefined_detail(keys, table$undefined_splits),
+      undefined = undefined_detail(keys, table$undefined_splits, of_folds),
       cautions = bind_frames(Map(floor_caution_detail, cases, studies))
     )
   )

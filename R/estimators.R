@@ -266,6 +266,7 @@ new_estimator <- function(kind, label, settings) {
 splitting_label <- function(name, settings) {
   words <- c(
     if (isTRUE(settings$pool)) "pooled",
+    if (isFALSE(settings$pool)) "unpooled",
     if (isTRUE(settings$stratify)) "stratified",
     if (isTRUE(settings$repeats > 1)) paste(settings$repeats, "x"),
     name,

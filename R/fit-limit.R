@@ -59,10 +59,13 @@ count_plan_fits <- function(plans, rows) {
 count_interval_fits <- function(methods) {
   sum(vapply(methods, function(method) {
     folds <- as.double(method[["folds"]] %||% 0)
-    a_round <- switch(method$kind,
-      nested = folds * (folds + 1) / 2,
-      max(folds, 1)
+    splits <- as.double(method[["splits"]] %||% method$rounds)
+    switch(method$kind,
+      wald = folds,
+      nested = method$rounds * folds * (folds + 1) / 2,
+      corrected_t = splits,
+      conservative_z = (2 * method$rounds - 1) * splits,
+      bootstrap = method$rounds * splits
     )
-    method$rounds * a_round
   }, numeric(1)))
 }

@@ -6,6 +6,8 @@
 #                for those of the error rate
 #   simulate     function of the settings (row numbers) and the statistics that
 #                are not exact, which returns a simulation
+#   fits         function of the same, which returns the fits to one sample, or
+#                NULL for one fit a setting
 # A simulation is a list of:
 #   engine_spec  what C reads
 #   formulas     function of moments, a setting and its exact values, which
@@ -62,12 +64,28 @@ study_moments <- function(cases, studies, request, seed, threads, finish,
     function(case, study) plan_case(case, study, request, call),
     cases, studies
   )
+  fits <- Map(count_study_fits, cases, studies, plans, list(request))
+  check_fit_count(cases, unlist(fits), call)
   run_case <- function(i, run) {
     case_moments(cases[[i]], studies[[i]], plans[[i]], request, run)
   }
   run_cases(run, length(cases), run_case, function(parts) {
     finish(gather_moments(parts, cases, studies))
   })
+}
+
+# The fits that a case is sure to need, for what its exact `plan` leaves open.
+count_study_fits <- function(case, study, plan, request) {
+  exact <- plan$columns %||% vector("list", nrow(study$keys))
+  missing <- lapply(exact, setdiff, x = request$statistics)
+  open <- which(request$keep | lengths(missing) > 0)
+  if (length(open) == 0) {
+    return(0)
+  }
+  fits <- study[["fits"]] %||% function(open, missing) length(open)
+  fewest <- replicate_limits(request$precision)$fewest
+  reps <- choose_reps(request$reps, case$learner, fewest)
+  as.double(reps) * fits(open, unique(unlist(missing)))
 }
 
 gather_moments <- function(parts, cases, studies) {

@@ -28,3 +28,28 @@ test_that("a search for a sample size is held to the limit", {
     "1,000,000,000,000"
   )
 })
+
+test_that("simulations are held to the limit, over all their settings", {
+  population <- pop_glm(c(0, 1))
+  lda <- learner_lda()
+  expect_too_many(
+    estimator_moments(population, lda, 50, est_cv(10, 1e6), reps = 1e5),
+    "1,000,000,000,000"
+  )
+  expect_too_many(
+    cv_moments(population, lda, c(50, 1e4), Inf, reps = 1e7), "100,000,000,000"
+  )
+  expect_too_many(
+    learning_curve(population, lda, 21:40, reps = 1e9), "20,000,000,000"
+  )
+  expect_too_many(holdout_moments(population, slowly_tuned, 50), "")
+  expect_too_many(cv_coverage(population, lda, 50, reps = 1e9), "")
+})
+
+test_that("exact moments count as no fits", {
+  moments <- cv_moments(
+    pop_benchmark(2, 2), learner_majority(), 40, c(20, 40),
+    statistics = "mean_ce", method = "exact", reps = 1e9
+  )
+  expect_identical(moments$reps, c(0L, 0L))
+})
