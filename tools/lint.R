@@ -26,6 +26,14 @@ is_interpolated <- function(lint) {
   grepl(unused, lint$message) && any(grepl(use, in_strings, perl = TRUE))
 }
 
+# lintr knows a method of the package's own generic only in that generic's file.
+registered <- getNamespaceInfo("cvmoments", "S3methods")
+methods <- paste(registered[, 1], registered[, 2], sep = ".")
+names_method <- function(lint) {
+  lint$linter %in% c("object_name_linter", "object_length_linter") &&
+    sub(" <- .*", "", lint$line) %in% methods
+}
+
 # Measuring complexity takes half of lintr's time. Code with no loop and at most
 # three branches is far below the limit, so it is not measured.
 if_branching <- function(linter) {
@@ -42,7 +50,7 @@ linters$cyclocomp_linter <- if_branching(lintr::cyclocomp_linter())
 
 lint_file <- function(file) {
   lints <- lintr::lint(file, linters = linters)
-  Filter(Negate(is_interpolated), unclass(lints))
+  Filter(function(x) !is_interpolated(x) && !names_method(x), unclass(lints))
 }
 
 cores <- if (.Platform$OS.type == "unix") 2 else 1
