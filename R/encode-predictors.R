@@ -3,7 +3,8 @@
 encode_predictors <- function(formula, model, response, source, call) {
   rows <- response$rows
   variables <- lapply(model$variables, fit_polynomial, source, call)
-  values <- as_plain_values(evaluate_terms(variables, source, call), source, call)
+  values <- evaluate_terms(variables, source, call)
+  values <- as_plain_values(values, source, call)
   blueprint <- freeze_terms(variables, values, source)
   check_response_unread(formula[[2]], variables, blueprint$pooled, source, call)
 
