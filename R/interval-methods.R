@@ -43,6 +43,7 @@ check_interval_folds <- function(folds, units, call) {
 # The methods of each case. `units` has the units of each case's sample.
 plan_intervals <- function(request, cases, units, call) {
   plans <- Map(interval_methods, list(request), cases, units, list(call))
+  check_fit_count(cases, vapply(plans, count_interval_fits, numeric(1)), call)
   methods <- unlist(plans, recursive = FALSE)
   warn_unused_settings(request, unique(vapply(methods, `[[`, "", "kind")))
   if (isTRUE(request$stratify) && "corrected_t" %in% request$kinds) {

@@ -14,6 +14,13 @@ test_that("the fits of tuning count towards the limit", {
   )
   nested <- learner_screened(learner_tuned(list(slowly_tuned), est_cv(99)), 2)
   expect_too_many(cv_estimate(Species ~ ., iris, nested), "20,000,000,000")
+  expect_too_many(
+    cv_interval(Species ~ ., iris, slowly_tuned, "bootstrap"), ""
+  )
+  expect_too_many(
+    cv_compare(Species ~ ., iris, learner_lda(), slowly_tuned, splits = 1000),
+    "20,000,000,000"
+  )
   expect_too_many(cv_audit(Species ~ ., iris, slowly_tuned), "")
 })
 
