@@ -145,29 +145,6 @@ untrained_caution <- function(found, classes) {
   }
 }
 
-# A simulation keeps no predictions, so this caution goes by the learner.
-floor_caution_detail <- function(case, study) {
-  if (is.null(case$population$classes) || avoids_certainty(case$learner)) {
-    return(NULL)
-  }
-  calibrates <- metric_facts(case$metrics, "takes_logits")
-  keys <- take_rows(study$keys, rep(calibrates, each = length(study$plans)))
-  caution <- "Any probabilities of 0 or 1, which trees and neighbours often
-    give, were moved by 1e-15 to give them logits. The calibration, true and
-    estimated, then depends on that choice. The Brier score does not."
-  cbind(keys, caution = rep(caution, nrow(keys)))
-}
-
-# Whether a learner's probabilities keep away from 0 and 1, short of separated
-# classes.
-avoids_certainty <- function(learner) {
-  if (is_wrapper(learner)) {
-    return(all(vapply(learner$inner, avoids_certainty, logical(1))))
-  }
-  learner$kind %in% c("logistic", "lda") ||
-    (learner$kind == "naive_bayes" && learner$settings$laplace > 0)
-}
-
 pooled_note <- function(x) {
   metrics <- unique(result_detail(x, "pooled")$metric)
   if (length(metrics) > 0) {

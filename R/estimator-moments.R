@@ -217,8 +217,7 @@ estimator_result <- function(found, cases, studies) {
   details <- c(
     found$details, case_details(cases),
     list(
-      undefined = undefined_detail(keys, table$undefined_splits, of_folds),
-      cautions = bind_frames(Map(floor_caution_detail, cases, studies))
+      undefined = undefined_detail(keys, table$undefined_splits, of_folds)
     )
   )
   columns <- c(
@@ -250,7 +249,6 @@ estimator_notes <- function(x) {
       "Every sample had the population's class shares."
     },
     undefined_notes(x),
-    unique(result_detail(x, "cautions")$caution),
     if (undefined > 0) {
       sprintf(
         "Up to %s of the samples gave no estimate or no true value, and are left

@@ -24,7 +24,6 @@
 #' @param needs_every_class Flag: whether it weighs classes equally, so that on
 #'   rows that lack a class it would measure something else.
 #' @param has_event Flag: whether the second of two classes is its event.
-#' @param takes_logits Flag: whether it reads probabilities by their logits.
 #' @param ignores_shares Flag: whether it stays the same when only the classes'
 #'   shares change.
 #' @param tuning_rank Number: of a call's metrics, the lowest tunes a learner.
@@ -44,7 +43,7 @@ new_metric_kind <- function(title, responses, reads = "means", better = "lower",
                             counts_mistakes = FALSE, pools = FALSE,
                             compares_rows = FALSE, ranks = FALSE,
                             needs_every_class = FALSE, has_event = FALSE,
-                            takes_logits = FALSE, ignores_shares = FALSE,
+                            ignores_shares = FALSE,
                             tuning_rank = Inf, baseline = NULL, best = NULL,
                             bind = function(record, ...) record) {
   as.list(environment())
@@ -54,7 +53,7 @@ calibration_kind <- function(title, ...) {
   new_metric_kind(
     title, c("classes", "numbers"),
     better = "nearer", range = c(-Inf, Inf), is_mean = FALSE, pools = TRUE,
-    has_event = TRUE, takes_logits = TRUE, ...,
+    has_event = TRUE, ...,
     bind = function(record, settings, case, call) {
       check_two_classes(record$label, case$population, call)
       record

@@ -268,18 +268,3 @@ test_that("recommend() knows estimators by what they do, not by their labels", {
   expect_match(reason, "training misses by less.*reveal overfitting")
   expect_no_match(reason, "No repeated splits")
 })
-
-test_that("calibration that may rest on floored probabilities says so", {
-  result <- estimator_moments(
-    pop_table(Titanic),
-    list(knn = learner_knn(3), smooth = learner_naive_bayes(1)), 40, est_cv(2),
-    metric = c("calibration_intercept", "brier"), reps = 10, seed = 1
-  )
-  is_cautioned <- function(row) {
-    any(grepl("1e-15", estimator_notes(result[row, ]), fixed = TRUE))
-  }
-  expect_identical(
-    vapply(1:4, is_cautioned, logical(1)),
-    result$learner == "knn" & result$metric == "calibration_intercept"
-  )
-})
