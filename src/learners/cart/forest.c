@@ -32,7 +32,41 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
     const int here = trees - first < per_block ? trees - first : per_block;
     forest->tree[first] = forest_block_create(arena, &grower, here);
   }
+  const Dataset *data = learner->data;
+  for (int j = 0; j < data->attributes; j++) {
+    if (!attribute_is_numeric(&data->attribute[j])) {
+      grower.routing[j].seen = ARENA_NEW(arena, bool, data->attribute[j].levels + 1);
+      grower.routing[j].recoded = ARENA_NEW(arena, int, data->points);
+    }
+  }
   return forest;
+}
+
+static void find_seen_levels(Routing *routing, const Attribute *attribute, Rows rows) {
+  routing->code = attribute->code;
+  if (routing->seen == NULL) {
+    return;
+  }
+  memset(routing->seen, 0, (size_t)attribute->levels * sizeof(bool));
+  for (int i = 0; i < rows.count; i++) {
+    routing->seen[attribute->code[rows.point[i]]] = true;
+  }
+  for (int level = 0; level < attribute->levels; level++) {
+    if (!routing->seen[level]) {
+      routing->code = routing->recoded;
+    }
+  }
+}
+
+static void recode_unseen_levels(Routing *routing, const Attribute *attribute, int count,
+                                 const int *point) {
+  if (routing->code != routing->recoded) {
+    return;
+  }
+  for (int i = 0; i < count; i++) {
+    const int code = attribute->code[point[i]];
+    routing->recoded[point[i]] = routing->seen[code] ? code : attribute->levels;
+  }
 }
 
 /* Counts how often each row is drawn into a bootstrap sample. */
@@ -49,6 +83,10 @@ static void fit(void *state, Rows rows, Rng rng) {
   ForestTree next = forest->tree[0];
   forest->grown = 0;
   search_fill(&grower->search, rows);
+  const Dataset *data = grower->search.node.data;
+  for (int j = 0; j < data->attributes && !should_stop(grower->search.monitor, rows.count); j++) {
+    find_seen_levels(&grower->routing[j], &data->attribute[j], rows);
+  }
   for (int t = 0; t < forest->trees; t++, forest->grown++) {
     if (should_stop(grower->search.monitor, 8 * (int64_t)rows.count)) {
       return;
@@ -67,6 +105,10 @@ static void predict_mean(void *state, int count, const int *point, double *mean)
   const Search *search = &forest->grower.search;
   const size_t outputs = (size_t)dataset_outputs(search->node.data);
   memset(mean, 0, (size_t)count * outputs * sizeof(double));
+  for (int j = 0; j < search->node.data->attributes && forest->grown > 0; j++) {
+    recode_unseen_levels(&forest->grower.routing[j], &search->node.data->attribute[j], count,
+                         point);
+  }
   for (int t = 0; t < forest->grown && !search->monitor->stopped; t++) {
     forest_tree_add(&forest->grower, forest->tree[t], count, point, mean);
   }

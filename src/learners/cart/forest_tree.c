@@ -23,6 +23,7 @@ Grower grower_create(const Learner *forest, Arena *arena, Monitor *monitor) {
                    .mtry = mtry < data->attributes ? mtry : data->attributes,
                    .min_node = setting_or(forest, "min_node", min_node),
                    .attribute = ARENA_NEW(arena, int, data->attributes),
+                   .routing = ARENA_NEW(arena, Routing, data->attributes),
                    .descent = descent_create(arena, forest->max_batch),
                    .split = ARENA_NEW(arena, PendingSplit, leaves),
                    .stack = ARENA_NEW(arena, PendingNode, leaves),
@@ -83,7 +84,8 @@ static PendingSplit describe_split(const Search *search, int cut, int node) {
 
 /* Finding a midpoint is a binary search that waits on memory. All are left until the tree is grown,
  * so that the processor can overlap several. */
-static void write_splits(const PendingSplit *split, int count, ForestNode *node) {
+static void write_splits(const Grower *grower, int count, ForestNode *node) {
+  const PendingSplit *split = grower->split;
   for (int i = 0; i < count; i++, split++) {
     const int missing = split->attribute->levels;
     int first_high = split->high == missing ? missing : 0;
@@ -91,7 +93,8 @@ static void write_splits(const PendingSplit *split, int count, ForestNode *node)
       first_high = code_past_midpoint(split->attribute, split->low, split->high, false);
     }
     const unsigned span = (unsigned)(missing + split->missing_high - first_high);
-    node[split->node] = (ForestNode){split->attribute->code, first_high, span, 2 * i + 1, 0};
+    const int *code = grower->routing[split->attribute - grower->search.node.data->attribute].code;
+    node[split->node] = (ForestNode){code, first_high, span, 2 * i + 1, 0};
   }
 }
 
@@ -137,6 +140,6 @@ ForestTree grower_grow(Grower *grower, const int *times, Rng rng, ForestTree tre
     grower->stack[pending++] = (PendingNode){nodes, next.first, cut};
     nodes += 2;
   }
-  write_splits(grower->split, nodes / 2, tree.node);
+  write_splits(grower, nodes / 2, tree.node);
   return (ForestTree){tree.node + nodes, tree.predictions + written};
 }

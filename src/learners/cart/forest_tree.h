@@ -37,12 +37,21 @@ typedef struct {
   bool missing_high;
 } PendingSplit;
 
+/* Sends a level that the training rows lack the way of a missing value, since its place among the
+ * levels means nothing. Only a nominal attribute has the two arrays. */
+typedef struct {
+  const int *code; /* what the trees read: the attribute's own codes, or else `recoded` */
+  bool *seen;      /* by code */
+  int *recoded;    /* by point; written only for the points being predicted */
+} Routing;
+
 /* One thread's room to grow and use the trees of a forest. */
 typedef struct {
   Search search;
   int mtry;
   int min_node;
-  int *attribute; /* all of them, shuffled a little at each node */
+  int *attribute;   /* all of them, shuffled a little at each node */
+  Routing *routing; /* by attribute */
   PendingNode *stack;
   PendingSplit *split; /* of the tree at hand, in the order of their children */
   Descent descent;
