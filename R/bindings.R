@@ -87,7 +87,7 @@ copy_bindings <- function(exprs, bound, env, alter = NULL) {
   copy_names <- function(exprs, bound, env) {
     code <- as.expression(exprs)
     variables <- setdiff(all.vars(code), bound)
-    for (name in unique(all.names(code))) {
+    for (name in Filter(function(x) may_be_own(x, env), all.names(code))) {
       found <- find_bindings(name, env)
       functions <- Filter(function(x) is.function(x$value), found)
       # all.vars() overlooks the `tools` of `tools$f(x)`.
@@ -111,4 +111,14 @@ copy_bindings <- function(exprs, bound, env, alter = NULL) {
     }
   }
   copy_names(exprs, bound, env)
+}
+
+# Most names in a formula are columns or base R's functions, and this spares
+# them the search through each environment.
+may_be_own <- function(name, env) {
+  base <- baseenv()[[name]]
+  if (!is.function(base)) {
+    return(exists(name, env))
+  }
+  !identical(tryCatch(get(name, env), error = identity), base)
 }

@@ -1,5 +1,5 @@
 # A variable is a string, which names a column, or a call. A term is the
-# positions of the variables that it multiplies.
+# positions of the variables that it multiplies, with all those of a bundle.
 
 max_crossed_terms <- 1e5
 
@@ -26,7 +26,7 @@ read_formula <- function(formula, source, group, call) {
   if ("." %in% operand_names(operands$exprs)) {
     check_named(source, in_dot, call)
   }
-  short <- bundle_columns(operands, columns[in_dot], call)
+  short <- shorten_sum(operands, source$columns[in_dot], call)
   design <- formula_design(short$sum, call)
   members <- lapply(as.list(attr(design, "variables"))[-1], function(expr) {
     if (is.call(expr)) list(expr) else as.character(expr)
@@ -38,14 +38,14 @@ read_formula <- function(formula, source, group, call) {
   used <- unique(unlist(crossings))
   # A misspelt removal would silently leave the column in.
   removed <- members[!seq_along(members) %in% used]
-  check_present(unlist(Filter(is.character, removed)), source, call)
+  if (length(removed) > 0) {
+    check_present(unlist(Filter(is.character, removed)), source, call)
+  }
 
   variables <- as.list(unlist(members[used]))
   names(variables) <- vapply(variables, term_name, character(1))
   owner <- rep(as.integer(used), lengths(members[used]))
-  members <- unname(split(
-    seq_along(owner), new_factor(owner, as.character(seq_along(members)))
-  ))
+  members <- split_by(seq_along(owner), owner, length(members))
   terms <- lapply(crossings, function(term) {
     positions <- unlist(members[term])
     if (length(term) == 1) as.list(positions) else list(positions)
@@ -74,15 +74,18 @@ operand_names <- function(exprs) {
 
 # stats::terms() takes time and memory quadratic in the variables. So each run
 # of columns that are added, and that no other operand mentions, becomes one
-# symbol. Returns the shorter `sum`, and the named list of those `bundles`.
-bundle_columns <- function(operands, dot, call) {
+# symbol. `dot` is the list of the columns that `.` stands for. Returns the
+# shorter `sum`, and the named list of those `bundles`.
+shorten_sum <- function(operands, dot, call) {
   exprs <- operands$exprs
   listed <- operands$added & vapply(exprs, is.symbol, logical(1))
   lapply(exprs[!listed], count_terms, length(dot), call)
   mentioned <- operand_names(exprs[!listed])
+  inner <- list(names = names(dot))
   if ("." %in% mentioned) {
-    mentioned <- c(mentioned, dot)
-    whole <- call("(", sum_of(lapply(dot, as.name)))
+    inner <- shorten_dot(dot, exprs)
+    mentioned <- c(mentioned, inner$names)
+    whole <- call("(", sum_of(lapply(inner$names, as.name)))
     exprs[!listed] <- lapply(exprs[!listed], function(expr) {
       do.call(substitute, list(expr, list(. = whole)))
     })
@@ -90,24 +93,55 @@ bundle_columns <- function(operands, dot, call) {
 
   columns <- as.list(rep(NA_character_, length(exprs)))
   columns[listed] <- lapply(exprs[listed], function(symbol) {
-    if (identical(symbol, quote(.))) dot else as.character(symbol)
+    if (identical(symbol, quote(.))) inner$names else as.character(symbol)
   })
   operand <- rep(seq_along(exprs), lengths(columns))
   columns <- as.character(unlist(columns))
   free <- !is.na(columns) & !columns %in% mentioned
   kept <- !(free & duplicated(columns))
-  operand <- operand[kept]
-  columns <- columns[kept]
-  free <- free[kept]
+  outer <- bundle_runs(columns[kept], free[kept], ".added")
+  operand <- operand[kept][outer$starts]
+  exprs <- exprs[operand]
+  exprs[listed[operand]] <- lapply(outer$names[listed[operand]], as.name)
+  list(
+    sum = sum_of(exprs, operands$added[operand]),
+    bundles = c(inner$bundles, outer$bundles)
+  )
+}
 
+# In `. * g`, a run of numeric columns can be crossed as one matrix would be.
+# That changes the order of the products, so it is left to wide data. It cannot
+# serve where the columns are crossed with one another.
+shorten_dot <- function(dot, exprs) {
+  crosses_itself <- function(expr) {
+    names <- all.names(expr)
+    sum(names == ".") + any(names %in% c("^", "/", "%in%")) > 1
+  }
+  free <- logical(length(dot))
+  if (length(dot) > 200 && !any(vapply(exprs, crosses_itself, logical(1)))) {
+    is_plain <- function(x) is.numeric(x) && !is.object(x)
+    free <- vapply(dot, is_plain, logical(1), USE.NAMES = FALSE) &
+      !names(dot) %in% operand_names(exprs)
+  }
+  bundle_runs(names(dot), free, ".crossed")
+}
+
+# Gives each run of `free` names one new name. Returns the shorter `names`,
+# where each of them `starts`, and the named list of the `bundles`.
+bundle_runs <- function(names, free, prefix) {
   starts <- !free | !c(FALSE, free)[seq_along(free)]
-  bundles <- split(columns[free], cumsum(starts)[free])
-  names(bundles) <- paste0(".bundle ", seq_along(bundles), recycle0 = TRUE)
-  columns[starts & free] <- names(bundles)
-  exprs <- exprs[operand[starts]]
-  named <- listed[operand[starts]]
-  exprs[named] <- lapply(columns[starts][named], as.name)
-  list(sum = sum_of(exprs, operands$added[operand[starts]]), bundles = bundles)
+  bundles <- split_by(names[free], cumsum(starts[free]), sum(starts[free]))
+  names(bundles) <- paste(prefix, seq_along(bundles), recycle0 = TRUE)
+  names[starts & free] <- names(bundles)
+  list(names = names[starts], starts = starts, bundles = bundles)
+}
+
+# split() by whole numbers from 1 to `groups`, without the cost of factor().
+split_by <- function(x, group, groups) {
+  attributes(group) <- list(
+    levels = as.character(seq_len(groups)), class = "factor"
+  )
+  unname(split.default(x, group))
 }
 
 sum_of <- function(exprs, added = rep(TRUE, length(exprs))) {
