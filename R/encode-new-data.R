@@ -11,12 +11,13 @@ encode_new_data <- function(blueprint, newdata, call = caller_env()) {
     function(x, column, name) encode_new_column(x, column, name, call),
     values, (plan %||% blueprint)$columns, names(values)
   )
-  if (!is.null(plan)) {
-    products <- lapply(plan$products, compute_product, attributes)
-    products <- lapply(products, rank_values)
-    attributes <- append_products(attributes, products, plan)
+  if (is.null(plan)) {
+    return(new_dataset(source$rows, blueprint$classes, attributes))
   }
-  new_dataset(source$rows, blueprint$classes, attributes)
+  products <- lapply(plan$products, compute_product, attributes, plan$unseen)
+  predictors <- append_products(attributes, lapply(products, rank_values), plan)
+  dataset <- new_dataset(source$rows, blueprint$classes, predictors)
+  with_parts(dataset, plan, attributes)
 }
 
 check_blueprint <- function(blueprint, call) {

@@ -14,13 +14,19 @@
 #' Everything below is learnt afresh from the training rows of each fit.
 #'
 #' A factor, ordered or not, becomes an indicator for each level but the first,
-#' and a missing value is a level of its own. A level that the training rows
-#' lack gets the mean of each indicator, and a missing number gets its
+#' and a missing value is a level of its own. A missing number gets its
 #' predictor's mean. A class that the training rows lack gets a probability of
 #' 0. The two regressions always have an intercept.
 #'
+#' A row whose level the training rows lack gets the mean of the linear
+#' predictors that it would have with each of their levels, weighted by their
+#' counts. That holds in interactions too, where a missing level is averaged
+#' over in the same way. If the training rows have each of two levels but never
+#' the pair, they cannot settle its interaction, and the prediction is [lm()]'s.
+#'
 #' Constant columns are dropped. Without a penalty, the two regressions also
-#' drop each column that the earlier ones determine, as [lm()] does.
+#' drop each column that the earlier ones determine, by the tolerances of [lm()]
+#' and [glm()]. A column is never dropped just for lying far from zero.
 #' Discriminant analysis instead works in the directions in which the rows vary
 #' within their classes. A column that varies only between the classes, which
 #' `MASS::lda()` refuses, outweighs all the others.

@@ -5,6 +5,13 @@
 
 #include <stdbool.h>
 
+/* One factor in the product that makes a column of an interaction. */
+typedef struct {
+  int variable;  /* among the dataset's crossed variables */
+  int level;     /* whose indicator it is, if the variable is nominal */
+  bool contrast; /* the interaction has no columns for the variable's first level */
+} Part;
+
 /* One column, as codes. A nominal code is a level; a numeric code is a rank among the distinct
  * values. In both, the code `levels` means missing. */
 typedef struct {
@@ -12,7 +19,15 @@ typedef struct {
   const int *code;     /* one a point */
   const double *value; /* increasing, one a level, perhaps infinite; NULL if nominal */
   bool ordinal;        /* an ordered factor, whose values say only what order its levels are in */
+  int parts;           /* of a column of an interaction with a nominal variable; otherwise 0 */
+  const Part *part;
 } Attribute;
+
+/* A variable in an interaction. It need not be an attribute by itself. */
+typedef struct {
+  Attribute values;
+  int codes_used; /* by all the points; the missing code counts */
+} CrossedVariable;
 
 /* The points that rows can fall on: the cells of a table, or the rows of a data frame. */
 typedef struct {
@@ -22,6 +37,9 @@ typedef struct {
   const int *group;       /* by point, each below `points`; NULL if rows are not grouped */
   int attributes;
   const Attribute *attribute;
+  int crossed_variables;
+  const CrossedVariable *crossed;
+  bool screened;   /* has only some of the formula's columns */
   bool distinct;   /* known to have no two equal points */
   int test_points; /* points at the end that only test models, and must not shape any */
   bool unranked;   /* drawn numbers that were not sorted: each point has a level of its own */

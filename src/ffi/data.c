@@ -17,6 +17,40 @@ static Attribute read_attribute(SEXP column, int points) {
   return attribute;
 }
 
+static CrossedVariable read_crossed_variable(Arena *arena, SEXP column, int points) {
+  CrossedVariable variable = {.values = read_attribute(column, points)};
+  bool *used = ARENA_NEW(arena, bool, variable.values.levels + 1);
+  for (int point = 0; point < points; point++) {
+    variable.codes_used += !used[variable.values.code[point]];
+    used[variable.values.code[point]] = true;
+  }
+  return variable;
+}
+
+static void read_crossed(Arena *arena, SEXP data, Dataset *dataset) {
+  const int count = ffi_length(data, "crossed");
+  CrossedVariable *crossed = ARENA_NEW(arena, CrossedVariable, count);
+  for (int j = 0; j < count; j++) {
+    crossed[j] = read_crossed_variable(arena, ffi_element(data, "crossed", j), dataset->points);
+  }
+  dataset->crossed_variables = count;
+  dataset->crossed = crossed;
+}
+
+static void read_parts(Arena *arena, SEXP parts, const Dataset *dataset, Attribute *product) {
+  const int count = ffi_length(parts, "variable");
+  const int *variable = ffi_ints(parts, "variable", count, 0, dataset->crossed_variables - 1);
+  const int *level = ffi_ints(parts, "level", count, 0, INT_MAX);
+  const int *contrast = ffi_ints(parts, "contrast", count, 0, 1);
+  Part *part = ARENA_NEW(arena, Part, count);
+  for (int k = 0; k < count; k++) {
+    ffi_require(level[k] <= dataset->crossed[variable[k]].values.levels, "level");
+    part[k] = (Part){variable[k], level[k], contrast[k] == 1};
+  }
+  product->parts = count;
+  product->part = part;
+}
+
 static const Dataset *read_grid(Arena *arena, SEXP data, int classes) {
   const int attributes = ffi_length(data, "grid");
   const int *levels = ffi_ints(data, "grid", attributes, 1, MAX_CELLS);
@@ -38,12 +72,19 @@ const Dataset *ffi_dataset(Arena *arena, SEXP data) {
   ffi_require(TYPEOF(columns) == VECSXP, "attributes");
   const int attributes = ffi_length(data, "attributes");
   Attribute *attribute = ARENA_NEW(arena, Attribute, attributes);
-  for (int j = 0; j < attributes; j++) {
-    attribute[j] = read_attribute(VECTOR_ELT(columns, j), points);
-  }
   Dataset *dataset = ARENA_NEW(arena, Dataset, 1);
   *dataset = (Dataset){
       .points = points, .classes = classes, .attributes = attributes, .attribute = attribute};
+  if (ffi_field(data, "crossed") != R_NilValue) {
+    read_crossed(arena, data, dataset);
+  }
+  for (int j = 0; j < attributes; j++) {
+    attribute[j] = read_attribute(VECTOR_ELT(columns, j), points);
+    SEXP parts = ffi_field(VECTOR_ELT(columns, j), "parts");
+    if (parts != R_NilValue) {
+      read_parts(arena, parts, dataset, &attribute[j]);
+    }
+  }
   if (ffi_field(data, "response") != R_NilValue) {
     dataset->response = ffi_doubles(data, "response", classes, -DBL_MAX, DBL_MAX);
   }

@@ -47,6 +47,7 @@ static const Learner *prepare_on_columns(Arena *arena, const Learner *learner, R
   view->attributes = count;
   view->attribute = attribute;
   view->unranked = false;
+  view->screened |= count < learner->data->attributes;
   view->distinct &= count == learner->data->attributes;
   return wrapper_prepare(arena, learner, 0, view, column, learner->max_rows);
 }

@@ -177,3 +177,22 @@ test_that("parsnip gets the reference level that parsnip::fit() would use", {
     expect_equal(found$estimate, mean((expected - data$y)^2))
   }
 })
+
+test_that("a wide `.` is crossed into the columns of model.matrix()", {
+  wide <- cbind(wide_data(120, 210), crossed[c("f", "g", "a", "b")])
+  for (formula in c(y ~ . * f, y ~ . + .:a - X7)) {
+    x <- Filter(is.numeric, encode_data(formula, wide)$x)
+    expected <- model.matrix(formula, droplevels(wide))
+    expected <- expected[, !colnames(expected) %in% c("fq", "fr", "gv")][, -1]
+    expect_equal(sort(unname(colSums(x))), sort(unname(colSums(expected))))
+  }
+})
+
+test_that("a product is missing where new data have an unseen level", {
+  blueprint <- encode_data(y ~ a:f, crossed)$blueprint
+  new <- data.frame(a = 2, f = c("q", "none", "other"))
+  expect_identical(
+    decoded(encode_new_data(blueprint, new)),
+    list(c(0, NA, NA), c(2, NA, NA), c(0, NA, NA))
+  )
+})

@@ -150,6 +150,23 @@ test_that("nearly aliased columns keep their accuracy", {
   expect_like_peer(formula, data, learner_logistic(), glm_peer, 1e-6)
 })
 
+test_that("each regression keeps the powers of a year that R's own does", {
+  withr::local_seed(1)
+  data <- data.frame(year = sample(1990:2020, 300, TRUE))
+  t <- (data$year - 2005) / 8
+  data$y <- rbinom(300, 1, plogis(2 * t^3 - 4 * t))
+  data$z <- t^3 + rnorm(300)
+  for (degree in 3:4) {
+    powers <- sprintf("I(year^%d)", seq_len(degree))
+    expect_like_peer(
+      reformulate(powers, "y"), data, learner_logistic(), glm_peer, 1e-4
+    )
+    expect_like_peer(
+      reformulate(powers, "z"), data, learner_linear(), lm_peer, 1e-4
+    )
+  }
+})
+
 test_that("offsets and units change nothing", {
   moved <- transform(births(), age = age + 1e11, lwt = lwt * 1e-170)
   moved$ftv <- moved$ftv * 1e90

@@ -3,25 +3,25 @@
 #include <math.h>
 #include <string.h>
 
-#define LM_TOLERANCE 1e-7
 #define LARGEST_ALIASED_REMAINDER 1e-3
 
 static size_t triangle_start(int column) {
   return (size_t)column * ((size_t)column + 1) / 2;
 }
 
-Basis basis_create(Arena *arena, int max_rank) {
-  return (Basis){.matrix.column = ARENA_NEW(arena, double *, max_rank),
+Basis basis_create(Arena *arena, int max_rank, double tolerance) {
+  return (Basis){.tolerance = tolerance,
+                 .matrix.column = ARENA_NEW(arena, double *, max_rank),
                  .source = ARENA_NEW(arena, int, max_rank),
                  .triangle = ARENA_NEW(arena, double, triangle_start(max_rank)),
                  .overlap = ARENA_NEW(arena, double, max_rank)};
 }
 
-/* The remainder below which a column counts as aliased. lm() compares what is left of a column with
- * its size before centring. The cap keeps a column that lm() would drop only for lying far from
+/* The remainder below which a column counts as aliased. R compares what is left of a column with
+ * its size before centring. The cap keeps a column that R would drop only for lying far from
  * zero. */
-static double aliased_remainder(Scale scale) {
-  return fmin(LM_TOLERANCE * hypot(1, scale.mean * scale.factor), LARGEST_ALIASED_REMAINDER);
+static double aliased_remainder(double tolerance, Scale scale) {
+  return fmin(tolerance * hypot(1, scale.mean * scale.factor), LARGEST_ALIASED_REMAINDER);
 }
 
 /* Takes the basis out of the column, and returns the root mean square of what is left. */
@@ -41,12 +41,12 @@ static void add_unless_aliased(Basis *basis, double *column, int source, double 
   double *loading = basis->triangle + triangle_start(q->columns);
   memset(loading, 0, (size_t)q->columns * sizeof(double));
   double remainder = project_out(basis, column, loading);
+  /* Cancellation leaves a small remainder short of orthogonal, and a second pass mends that. */
+  if (remainder >= tolerance && remainder < 0.5) {
+    remainder = project_out(basis, column, loading);
+  }
   if (remainder < tolerance) {
     return;
-  }
-  /* Cancellation leaves a small remainder short of orthogonal, and a second pass mends that. */
-  if (remainder < 0.5) {
-    remainder = project_out(basis, column, loading);
   }
   for (int i = 0; i < q->rows; i++) {
     column[i] /= remainder;
@@ -64,7 +64,8 @@ void basis_find(Basis *basis, Matrix x, const Coding *coding, Monitor *monitor) 
     if (should_stop(monitor, matrix_work(*q))) {
       return;
     }
-    add_unless_aliased(basis, x.column[j], j, aliased_remainder(coding->scale[j]));
+    add_unless_aliased(basis, x.column[j], j,
+                       aliased_remainder(basis->tolerance, coding->scale[j]));
   }
 }
 

@@ -3,16 +3,20 @@
 
 #include "coding.h"
 
+#define LM_TOLERANCE 1e-7
+#define GLM_TOLERANCE 1e-11
+
 /* Orthogonal columns with the span of a model matrix, each with mean square 1. It takes the place
  * of a matrix whose columns are aliased, nearly so, or more than its rows. */
 typedef struct {
+  double tolerance; /* a column is dropped if the earlier ones leave less than this share of it */
   Matrix matrix;
   int *source;      /* by column: the model matrix's column that it came from */
   double *triangle; /* packed: each source as a sum of the basis up to its own column */
   double *overlap;  /* workspace */
 } Basis;
 
-Basis basis_create(Arena *arena, int max_rank);
+Basis basis_create(Arena *arena, int max_rank, double tolerance);
 
 /* Overwrites the columns of `x`. As in lm(), one that the earlier ones explain is dropped. */
 void basis_find(Basis *basis, Matrix x, const Coding *coding, Monitor *monitor);

@@ -33,6 +33,7 @@ Coding coding_create(Arena *arena, const Dataset *data, int max_rows) {
   return (Coding){.data = data,
                   .columns = 1,
                   .term = term,
+                  .counts = level_counts_create(arena, data),
                   .scale = ARENA_NEW(arena, Scale, coding_max_columns(data, max_rows) + 1)};
 }
 
@@ -95,25 +96,51 @@ static Matrix finish_matrix(MatrixBuffer buffer, int rows, int columns) {
   return (Matrix){rows, columns, buffer.column};
 }
 
-static inline double scaled_number(Attribute attribute, int point, Scale scale) {
-  const int code = attribute.code[point];
-  return code == attribute.levels ? 0 : (attribute.value[code] - scale.mean) * scale.factor;
+static inline double scaled_number(const Attribute *attribute, int point, Scale scale) {
+  const int code = attribute->code[point];
+  return code == attribute->levels ? 0 : (attribute->value[code] - scale.mean) * scale.factor;
 }
 
-static void fill_number(Attribute attribute, Rows rows, Scale scale, double *column) {
-  for (int i = 0; i < rows.count; i++) {
-    column[i] = scaled_number(attribute, rows.point[i], scale);
+static double scaled_product(const Coding *coding, const Attribute *product, int point,
+                             Scale scale) {
+  const double value = product_value(coding->counts, coding->data, product, point);
+  return isnan(value) ? 0 : (value - scale.mean) * scale.factor;
+}
+
+static void fill_number(const Coding *coding, Attribute attribute, Rows rows, Scale scale,
+                        double *column) {
+  if (is_stored(coding->counts, &attribute)) {
+    for (int i = 0; i < rows.count; i++) {
+      column[i] = scaled_number(&attribute, rows.point[i], scale);
+    }
+  } else {
+    for (int i = 0; i < rows.count; i++) {
+      column[i] = scaled_product(coding, &attribute, rows.point[i], scale);
+    }
   }
+}
+
+/* Writes the values that are not missing, and returns their number. */
+static int gather_known(const Coding *coding, Attribute attribute, Rows rows, double *column) {
+  int known = 0;
+  if (is_stored(coding->counts, &attribute)) {
+    for (int i = 0; i < rows.count; i++) {
+      const int code = attribute.code[rows.point[i]];
+      if (code != attribute.levels) {
+        column[known++] = attribute.value[code];
+      }
+    }
+  } else if (!is_left_out(coding->counts, coding->data, &attribute)) {
+    for (int i = 0; i < rows.count; i++) {
+      column[known] = product_value(coding->counts, coding->data, &attribute, rows.point[i]);
+      known += !isnan(column[known]);
+    }
+  }
+  return known;
 }
 
 static int learn_number(Coding *coding, Attribute attribute, Rows rows, double *column) {
-  int known = 0;
-  for (int i = 0; i < rows.count; i++) {
-    const int code = attribute.code[rows.point[i]];
-    if (code != attribute.levels) {
-      column[known++] = attribute.value[code];
-    }
-  }
+  const int known = gather_known(coding, attribute, rows, column);
   Scale scale = known > 0 ? standardise(known, column) : (Scale){0, 0};
   if (scale.factor == 0) {
     return 0;
@@ -121,7 +148,7 @@ static int learn_number(Coding *coding, Attribute attribute, Rows rows, double *
   if (known < rows.count) {
     coding->imputed = true;
     scale.factor *= sqrt((double)rows.count / known);
-    fill_number(attribute, rows, scale, column);
+    fill_number(coding, attribute, rows, scale, column);
   }
   coding->scale[coding->columns] = scale;
   return 1;
@@ -166,6 +193,10 @@ static void fill_indicators(const Coding *coding, int attribute, Rows rows, Matr
 Matrix coding_learn(Coding *coding, Rows rows, MatrixBuffer into, Monitor *monitor) {
   coding->columns = 1;
   coding->imputed = false;
+  level_counts_learn(coding->counts, coding->data, rows);
+  for (int j = 0; j < coding->data->crossed_variables; j++) {
+    coding->imputed |= coding->counts[j].size != NULL && coding->counts[j].known < rows.count;
+  }
   for (int j = 0; j < coding->data->attributes; j++) {
     const Attribute attribute = coding->data->attribute[j];
     Term *term = &coding->term[j];
@@ -190,7 +221,7 @@ Matrix coding_apply(const Coding *coding, Rows rows, MatrixBuffer into, Monitor 
     if (!is_one_column(&attribute)) {
       fill_indicators(coding, j, rows, into, monitor);
     } else if (term.count > 0) {
-      fill_number(attribute, rows, coding->scale[term.first],
+      fill_number(coding, attribute, rows, coding->scale[term.first],
                   column_in(into, rows.count, term.first));
     }
   }
@@ -215,6 +246,19 @@ static void add_level_effects(const Coding *coding, int attribute, const double 
   }
 }
 
+static void add_slope(const Coding *coding, Attribute attribute, Scale scale, double slope,
+                      int count, const int *point, double *product, size_t stride) {
+  if (is_stored(coding->counts, &attribute)) {
+    for (size_t i = 0; i < (size_t)count; i++) {
+      product[i * stride] += slope * scaled_number(&attribute, point[i], scale);
+    }
+  } else {
+    for (size_t i = 0; i < (size_t)count; i++) {
+      product[i * stride] += slope * scaled_product(coding, &attribute, point[i], scale);
+    }
+  }
+}
+
 void coding_multiply(const Coding *coding, const double *coefficient, int count, const int *point,
                      double *product, int stride) {
   const size_t step = (size_t)stride;
@@ -230,11 +274,8 @@ void coding_multiply(const Coding *coding, const double *coefficient, int count,
     if (!is_one_column(&attribute)) {
       add_level_effects(coding, j, coefficient, count, point, product, step);
     } else if (coefficient[term.first] != 0) {
-      const Scale scale = coding->scale[term.first];
-      const double slope = coefficient[term.first];
-      for (size_t i = 0; i < (size_t)count; i++) {
-        product[i * step] += slope * scaled_number(attribute, point[i], scale);
-      }
+      add_slope(coding, attribute, coding->scale[term.first], coefficient[term.first], count, point,
+                product, step);
     }
   }
 }

@@ -2,6 +2,7 @@
 #define CVMOMENTS_CODING_H
 
 #include "../../core/dataset.h"
+#include "interactions.h"
 #include "matrix.h"
 
 /* Turns a value into (value - mean) * factor, which has mean 0 and mean square 1 in training. */
@@ -23,9 +24,10 @@ typedef struct {
 typedef struct {
   const Dataset *data;
   int columns;
-  bool imputed; /* some training row lacks a number */
-  Term *term;   /* by attribute */
-  Scale *scale; /* by column */
+  bool imputed;        /* some training row lacks a number, or a level in an interaction */
+  Term *term;          /* by attribute */
+  Scale *scale;        /* by column */
+  LevelCounts *counts; /* by crossed variable */
 } Coding;
 
 /* An ordered factor gets indicators, as a nominal one does. */

@@ -240,8 +240,8 @@ static void recentre_reduced(Lda *model, int rows) {
 static void leave_out(void *state, Rows fold, Rows rest, Rng rng) {
   (void)rng;
   Lda *model = state;
-  if (model->reducible && reduce_classes(model, fold) && reduce_scatter(model, fold)) {
-    rule_borrow_coding(&model->reduced, &model->whole.coding);
+  if (model->reducible && reduce_classes(model, fold) && reduce_scatter(model, fold) &&
+      rule_borrow_coding(&model->reduced, &model->whole.coding, fold)) {
     find_coefficients(model, &model->reduced, rest.count, false);
     recentre_reduced(model, rest.count);
   } else {

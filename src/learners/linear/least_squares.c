@@ -39,7 +39,7 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
       .factor = ARENA_NEW(arena, double, square),
       .on_basis = ARENA_NEW(arena, double, rank),
       .buffer = matrix_buffer_create(arena, learner->data, learner->max_rows),
-      .basis = basis_create(arena, rank),
+      .basis = basis_create(arena, rank, LM_TOLERANCE),
   };
   return model;
 }
@@ -121,8 +121,8 @@ static bool take_fold_out(LeastSquares *model, Rows fold) {
   for (size_t j = 1; j < (size_t)x.columns; j++) {
     model->column_mean[j - 1] = rest[j * (size_t)x.columns] / rest[0];
   }
-  rule_borrow_coding(&model->reduced, coding);
-  return variation > TRUSTED_SHARE * model->products[count - 1] &&
+  return rule_borrow_coding(&model->reduced, coding, fold) &&
+         variation > TRUSTED_SHARE * model->products[count - 1] &&
          solve_products(model, model->products, &model->reduced);
 }
 

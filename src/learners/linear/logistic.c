@@ -29,7 +29,7 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
       .class_of = ARENA_NEW(arena, int, learner->max_rows),
       .on_basis = ARENA_NEW(arena, double, (size_t)rank *(size_t)classes),
       .buffer = matrix_buffer_create(arena, learner->data, learner->max_rows),
-      .basis = basis_create(arena, rank),
+      .basis = basis_create(arena, rank, GLM_TOLERANCE),
       .newton = newton_create(arena, learner->max_rows, rank, classes, monitor),
   };
   return model;

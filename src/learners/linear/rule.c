@@ -55,15 +55,19 @@ Rule reduced_rule_create(Arena *arena, const Learner *learner) {
   const size_t columns = (size_t)coding_max_columns(learner->data, learner->max_rows);
   const size_t classes = (size_t)rule_max_classes(learner);
   return (Rule){.coding.scale = ARENA_NEW(arena, Scale, columns),
+                .coding.counts = level_counts_create(arena, learner->data),
                 .classes.size = ARENA_NEW(arena, int, classes),
                 .coefficient = ARENA_NEW(arena, double, columns *classes)};
 }
 
-void rule_borrow_coding(Rule *reduced, const Coding *whole) {
+bool rule_borrow_coding(Rule *reduced, const Coding *whole, Rows fold) {
+  LevelCounts *counts = reduced->coding.counts;
   Scale *scale =
       memcpy(reduced->coding.scale, whole->scale, (size_t)whole->columns * sizeof(Scale));
   reduced->coding = *whole;
   reduced->coding.scale = scale;
+  reduced->coding.counts = counts;
+  return level_counts_reduce(counts, whole->counts, whole->data, fold);
 }
 
 void rule_recentre(Rule *rule, const double *column_mean) {
@@ -140,7 +144,7 @@ void linear_model_predict(void *state, int count, const int *point, double *mean
 
 static bool has_one_linear_score(const Dataset *data) {
   for (int j = 0; j < data->attributes; j++) {
-    if (!is_one_column(&data->attribute[j])) {
+    if (!is_one_column(&data->attribute[j]) || data->attribute[j].parts > 0) {
       return false;
     }
   }

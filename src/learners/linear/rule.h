@@ -38,7 +38,9 @@ void rule_restore_units(Rule *rule, Scale response);
 /* Room for the rule of the rows outside a fold, when it is worked out in the coding of all the
  * rows. It borrows that coding's terms, and the numbering of the classes. */
 Rule reduced_rule_create(Arena *arena, const Learner *learner);
-void rule_borrow_coding(Rule *reduced, const Coding *whole);
+
+/* Fails if the fold holds all of some level in an interaction. */
+bool rule_borrow_coding(Rule *reduced, const Coding *whole, Rows fold);
 
 /* Centres a reduced rule's columns on their means outside the fold. A missing number or an unseen
  * level is predicted at the mean, and so must not depend on the fold. `column_mean` is in the

@@ -1,0 +1,42 @@
+#ifndef CVMOMENTS_INTERACTIONS_H
+#define CVMOMENTS_INTERACTIONS_H
+
+#include "../../core/dataset.h"
+
+/* What some training rows hold of a nominal variable in an interaction. */
+typedef struct {
+  int *size;     /* by code */
+  int known;     /* the rows in which it is not missing */
+  int first;     /* the first level that they have */
+  bool complete; /* no point of the dataset is missing it, or has a level that they lack */
+} LevelCounts;
+
+/* The next three functions work on an array with an element for each crossed variable. */
+LevelCounts *level_counts_create(Arena *arena, const Dataset *data);
+void level_counts_learn(LevelCounts *counts, const Dataset *data, Rows rows);
+
+/* Writes the counts of the rows outside a fold. Fails if the fold holds all of some level. */
+bool level_counts_reduce(LevelCounts *rest, const LevelCounts *whole, const Dataset *data,
+                         Rows fold);
+
+/* Whether the attribute's own values serve at every point. If not, product_value() gives them. */
+static inline bool is_stored(const LevelCounts *counts, const Attribute *attribute) {
+  for (int k = 0; k < attribute->parts; k++) {
+    if (!counts[attribute->part[k].variable].complete) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Where a level is missing or unseen, its indicators become their means in training. A score is
+ * linear in each variable's indicators, so it then becomes the mean of the scores that the point
+ * would get with each training level. The value is NaN if a number is missing. */
+double product_value(const LevelCounts *counts, const Dataset *data, const Attribute *product,
+                     int point);
+
+/* Whether lm() would make no such column from the training rows: they lack one of its levels, or
+ * that level has become the reference because they lack all the earlier ones. */
+bool is_left_out(const LevelCounts *counts, const Dataset *data, const Attribute *product);
+
+#endif
