@@ -96,9 +96,9 @@
 #' @section The response:
 #' A factor, text or logical response holds classes. A numeric response holds
 #' numbers, which must be within 1e100 in size. Whole numbers with few distinct
-#' values can be read either way, and are classes by default. Few means at most
-#' 5, or at most 20 with an average of at least two rows for each value. Wrap
-#' the response in `factor()` if more numbers than that are classes.
+#' values can be read either way, and [metrics] says how a call chooses. Few
+#' means at most 5, or at most 20 with an average of at least two rows for each
+#' value. Wrap the response in `factor()` if more numbers than that are classes.
 #'
 #' The classes of a text response are in alphabetical order, whatever their case
 #' and the locale: `"no"` comes before `"Yes"`. Where [factor()] could give
