@@ -147,9 +147,13 @@ test_that("moments describe the samples on which the estimate is defined", {
   expect_output(print(result), wrapped("samples gave no estimate"))
   expect_identical(recommend(result)$estimator, "3-fold")
 
-  never <- estimator_moments(
-    rare, learner_majority(), 30, est_cv(3),
-    metric = "calibration_slope", reps = 50
+  # Some training sets have no events, and so give a probability of 0.
+  never <- suppressWarnings(
+    estimator_moments(
+      rare, learner_majority(), 30, est_cv(3),
+      metric = "calibration_slope", reps = 50
+    ),
+    classes = "cvmoments_warning_floored_logit"
   )
   expect_identical(c(never$undefined, never$rmse), c(1, NA))
   expect_argument_error(recommend(never), "rmse")
