@@ -109,8 +109,8 @@
 #' @inheritParams sample_rows
 #' @return A data frame of class `cv_moments` (see [results]), with the keys
 #'   `population`, `learner`, `n` and `folds`, the statistics, their standard
-#'   errors, and `reps`, the number of replicates simulated. The last columns are
-#'   the keys `repeats`, `stratify` and `metric`.
+#'   errors, and `reps`, the number of replicates simulated. The last columns
+#'   are the keys `repeats`, `stratify` and `metric`.
 #' @references Dhurandhar, A. and Dobra, A. *Insights into cross-validation.*
 #' @seealso [recommend()] to choose the folds.
 #' @examples
