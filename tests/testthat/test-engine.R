@@ -70,7 +70,10 @@ test_that("work stops when R asks it to, even inside one replicate", {
   stopped <- function(learner, threads) {
     on.exit(setTimeLimit())
     setTimeLimit(elapsed = 0.4, transient = TRUE)
-    cv_moments(population, learner, 1e5, Inf, repeats = 1e6, threads = threads)
+    cv_moments(
+      population, learner, 1e5, Inf,
+      repeats = 1e4, reps = 8, threads = threads
+    )
   }
   for (learner in all_learners()) {
     expect_error(stopped(learner, 2), "time limit")
