@@ -3,13 +3,20 @@
 #' Every function that takes a `formula` and `data` reads them by these rules.
 #'
 #' @section The formula:
-#' The left side is the response. The right side lists predictors, joined by `+`
-#' and removed by `-`: `y ~ .`, `y ~ . - id`, `y ~ log(x) + z` and `y ~ 1` all
-#' work. A removed column has no effect at all. The formula only says what a
-#' learner may see, and not how it is fitted, so offsets and random effects are
-#' refused. The built-in linear models always fit an intercept. They refuse a
-#' formula that removes it, unless a factor's indicators take its place, as in
-#' `y ~ 0 + sex`. Other learners ignore the removal.
+#' The left side is the response. The right side lists predictors as in [lm()]:
+#' `y ~ .`, `y ~ . - id`, `y ~ log(x) + z` and `y ~ 1` all work. A removed
+#' column has no effect at all. The formula only says what a learner may see,
+#' and not how it is fitted, so offsets and random effects are refused.
+#'
+#' The built-in regressions always fit an intercept. A formula may remove it if
+#' a factor's indicators take its place, as in `y ~ 0 + sex`, and the fit is
+#' then that of [lm()]. They refuse any other formula that removes it.
+#'
+#' A term that reads the response, such as `ave(y, g)`, would give held-out
+#' rows' answers away, and is an error. So is one that reaches it through a
+#' function or another variable, such as `data$y`. A predictor may be one part
+#' of the response, as in `I(after - before) ~ before`. No check can see that a
+#' column was computed from the response beforehand.
 #'
 #' A term that looks at other rows, such as `cut(x, 3)`, is computed once on all
 #' of `data`. It has no meaning for new rows, so `predict()` refuses it.
@@ -17,9 +24,10 @@
 #' polynomials and splines below.
 #'
 #' @section Interactions, polynomials and splines:
-#' `:`, `*`, `^`, `/` and `%in%` mean what they do in [lm()]. An interaction
-#' becomes the numeric columns that [model.matrix()] gives with treatment
-#' contrasts, and is missing wherever one of its variables is. An ordered factor
+#' An interaction, written with `:`, `*`, `^`, `/` or `%in%`, becomes the
+#' numeric columns that [model.matrix()] gives with treatment contrasts. It is
+#' missing wherever one of its variables is, or where new data have an unseen
+#' level; [linear_models] says what those learners do then. An ordered factor
 #' that is in an interaction is read as nominal throughout. Interactions may
 #' give at most 100,000 columns, and 10^8 values in all.
 #'
