@@ -43,18 +43,19 @@ supplied_columns <- function(population) {
 }
 
 # Checks that a model's `response`, an expression, is the population's. Returns
-# the classes in the model's order, where the second is the event.
-match_response <- function(response, population, call) {
+# the classes in the model's order, where the second is the event, named as the
+# model names them. `known` are the classes of the user's own fit.
+match_response <- function(response, population, call, known = NULL) {
   given <- parse_name(population$response)
   own <- without_conversion(response)
-  if (identical(own, without_conversion(given)) ||
+  classes <- population$classes
+  values <- if (identical(own, without_conversion(given)) ||
     identical(term_name(own), population$response)) {
-    return(population$classes)
+    factor(classes, classes)
+  } else if (is.symbol(given)) {
+    recode_classes(own, given, classes)
   }
-  recoded <- if (is.symbol(given)) {
-    recode_classes(own, given, population$classes)
-  }
-  if (is.null(recoded)) {
+  if (is.null(values)) {
     raise_error(
       c(
         "The model predicts {.code {term_name(response)}}, but the response
@@ -65,7 +66,10 @@ match_response <- function(response, population, call) {
       "argument", call
     )
   }
-  recoded
+  if (!is.null(classes)) {
+    names(classes) <- values
+    classes[order(match(values, known), values)]
+  }
 }
 
 parse_name <- function(name) {
@@ -80,8 +84,8 @@ without_conversion <- function(expr) {
   expr
 }
 
-# The classes in the order of the values that `expr` gives them, as in
-# `y == "yes"`, or NULL unless each gets a value of its own.
+# The value that `expr` gives each class, as in `y == "yes"`, or NULL unless
+# each gets a value of its own.
 recode_classes <- function(expr, variable, classes) {
   if (is.null(classes) || !identical(all.vars(expr), as.character(variable))) {
     return(NULL)
@@ -92,7 +96,7 @@ recode_classes <- function(expr, variable, classes) {
     error = function(error) NULL
   )
   if (length(unique(values[!is.na(values)])) == length(classes)) {
-    classes[order(values)]
+    values
   }
 }
 
@@ -107,23 +111,35 @@ formula_terms <- function(formula) {
   )
 }
 
+formula_variables <- function(formula) {
+  variables <- list()
+  map_variables(formula[[3]], function(expr) variables <<- c(variables, expr))
+  unique(variables)
+}
+
+is_offset <- function(term) {
+  rlang::is_call(term, "offset")
+}
+
+sum_of <- function(terms) {
+  Reduce(function(left, right) call("+", left, right), terms) %||% 1
+}
+
 formula_from <- function(response, terms, env) {
-  sum <- Reduce(function(left, right) call("+", left, right), terms) %||% 1
-  rlang::new_formula(response, sum, env)
+  rlang::new_formula(response, sum_of(terms), env)
 }
 
 variables_in <- function(exprs) {
   as.character(unique(unlist(lapply(exprs, all.vars))))
 }
 
-# The variables that an expression turns into categories, as in factor(cyl).
+# The columns that rms turns into categories, as in catg(cyl).
 coded_variables <- function(expr) {
   if (!is.call(expr)) {
     return(NULL)
   }
-  makers <- c("factor", "as.factor", "ordered", "as.ordered", "catg", "scored")
   args <- as.list(expr)[-1]
-  if (rlang::is_call(expr, makers) && is.symbol(args[1][[1]])) {
+  if (rlang::is_call(expr, c("catg", "scored")) && is.symbol(args[1][[1]])) {
     return(as.character(args[[1]]))
   }
   unlist(lapply(args, coded_variables))

@@ -35,14 +35,21 @@ mlr3_predicts <- function(settings) {
 mlr3_methods <- function(settings, population, call) {
   model <- settings$learner
   response <- function(fitted, x) predict_mlr3(fitted$model, x)$response
-  list(
-    population = text_as_factors(population),
-    fit = function(x, y) {
+  methods <- list(
+    fit = function(x, y, constant) {
       task <- mlr3_task(model, x, y)
       list2env(list(task = task, model = model$clone(deep = TRUE)$train(task)))
     },
     classes = response,
-    means = if (is.null(population$classes)) response else mlr3_probabilities
+    means = if (is.null(population$classes)) {
+      response
+    } else if ("prob" %in% model$predict_types) {
+      mlr3_probabilities
+    }
+  )
+  c(
+    list(population = text_as_factors(population)),
+    despite_levels(methods, own_rule = "rpart" %in% model$packages)
   )
 }
 

@@ -1,71 +1,256 @@
-# Reads from a fitted model what is needed to fit it again.
+# Reads from a fitted model what is needed to fit it again. What the fit itself
+# kept comes first, because a name in its call may hold something else by now.
 
-# Arguments that hold a value for each row.
-per_row_arguments <- c("weights", "offset", "etastart", "mustart")
+is_fitted_model <- function(x) {
+  is.list(x) && is.object(x) && !is.data.frame(x) &&
+    !any(startsWith(class(x), "cvmoments_"))
+}
 
-read_model <- function(model, call) {
-  refitter <- find_refitter(model, call)
-  given <- as.list(stats::getCall(model))[-1]
-  original <- stats::formula(model)
-  env <- environment(original) %||% globalenv()
-  terms <- formula_terms(original)
-  by_row <- Filter(length, given[names(given) %in% per_row_arguments])
-  columns <- names(find_model_data(model))
-  exprs <- c(terms, by_row)
-  constants <- find_constants(exprs, columns, refitter$rows(model), env)
-  variables <- setdiff(variables_in(exprs), names(constants))
-  check_reads_columns(c(original[[2]], terms), by_row, variables, columns, call)
-  # Values are taken now, because they may have changed by the time of a fit.
-  enclosure <- list2env(constants, parent = env)
-  subset <- given[["subset"]]
+#' How to find the rows of a fitted model, and to refit it
+#'
+#' @return A list of:
+#'   * `sources`, functions that each give a data frame that may be the model's,
+#'     or `NULL`, and `keeps_data`, a flag: whether the fit itself holds one;
+#'   * `read(data)`, which gives the `learner`, the `formula` of the response
+#'     and the plain columns that it needs, the `names` that it took from an
+#'     environment, and its `methods(classes)`;
+#'   * `rows(data)`, a list of the sets of rows that it may have been fitted to;
+#'   * `fitted(x, y)`, its predictions for its own rows, or `NULL` if those
+#'     cannot be its rows.
+#' @noRd
+model_reader <- function(model, weight_type, call) {
+  weight_type <- check_weight_type(weight_type, call)
+  if (inherits(model, "workflow")) {
+    return(workflow_reader(model, call))
+  }
+  parts <- model_parts(model, call)
+  kept <- parts$refitter$data(model)
+  frame <- function() frame_inputs(parts)
+  named <- lapply(parts$envs, function(env) {
+    function() value_in(parts$given$data, NULL, env)
+  })
   list(
-    class = class(model)[[1]], predicts = refitter$predicts(model, call),
-    formula = formula_from(original[[2]], terms, enclosure),
-    variables = variables, by_row = by_row,
-    arguments = settled_arguments(model, given, refitter, env, call),
-    subset = if (is.language(subset)) rlang::new_quosure(subset, env),
-    pruning = if (inherits(model, "rpart")) pruning_of(model)
+    sources = c(function() kept, named, frame),
+    keeps_data = is.data.frame(kept), name = parts$given$data,
+    read = function(data) read_model(parts, data, weight_type, call),
+    rows = function(data) possible_rows(parts, data),
+    fitted = function(x, y) own_predictions(parts, x, y),
+    stored = function() stored_terms_reader(parts, weight_type, call)
   )
 }
 
+# The model's `refitter`, `formula`, the arguments `given` in its call, and the
+# `envs` in which their names may be found.
+model_parts <- function(model, call) {
+  refitter <- find_refitter(model, call)
+  fitter <- getExportedValue(refitter$package, refitter$fit)
+  given <- as.list(match.call(fitter, model$call, envir = emptyenv()))[-1]
+  callers <- calling_frames(call)
+  formula <- refitter$formula(model, given, callers)
+  if (!rlang::is_formula(formula, lhs = TRUE)) {
+    raise_error(
+      "{.arg model} must have been fitted with a formula.", "argument", call
+    )
+  }
+  env <- environment(formula) %||% globalenv()
+  terms <- lapply(formula_terms(formula), map_variables, function(expr) {
+    with_own_constants(expr, model)
+  })
+  # An offset in the formula reaches predictions; gam()'s argument does not.
+  if (!is.null(given[["offset"]])) {
+    terms <- c(terms, call("offset", given$offset))
+  }
+  list(
+    model = model, refitter = refitter, given = given,
+    envs = unique(c(env, callers)), formula = formula_from(formula[[2]], terms, env),
+    by_row = Filter(length, given[names(given) %in% per_row_arguments])
+  )
+}
+
+# A model may keep no environment, or that of a formula written elsewhere. Its
+# data are then likely to be near the call, perhaps behind lapply() or a helper.
+calling_frames <- function(call, depth = 3) {
+  frames <- list()
+  while (is.environment(call) && length(frames) < depth) {
+    call <- do.call(parent.frame, list(), envir = call)
+    frames <- c(frames, call)
+  }
+  unique(c(frames, globalenv()))
+}
+
+first_value <- function(expr, envs) {
+  for (env in envs) {
+    value <- value_in(expr, NULL, env)
+    if (!is.null(value)) {
+      return(value)
+    }
+  }
+  NULL
+}
+
+per_row_arguments <- c("weights", "case.weights", "etastart", "mustart")
+
 find_refitter <- function(model, call) {
   refitter <- refitters()[[class(model)[[1]]]]
-  if (is.null(refitter) || !is.list(model)) {
+  if (is.null(refitter) || !is.list(model) || !is.call(model[["call"]])) {
     raise_error(
       c(
-        "{.arg model} must be a model that {.fn learner_model} can refit, not
-         {.cls {class(model)[[1]]}}.",
-        i = "Those are the fits, made with a formula, of
+        "A model of class {.cls {class(model)[[1]]}} cannot be refitted.",
+        i = "Workflows can, and so can the fits of
              {.fn {unname(vapply(refitters(), `[[`, '', 'fit'))}}.",
         i = "{.fn learner_custom} takes any other."
       ),
       "argument", call
     )
   }
-  rlang::check_installed(refitter$package)
-  if (is.null(model[["terms"]]) || !is.call(model[["call"]])) {
+  if (is.data.frame(model[["anova"]])) {
     raise_error(
-      "{.arg model} must have been fitted with a formula.", "argument", call
+      c(
+        "The model's terms were chosen by {.fn step} or {.fn stepAIC}, on the
+         very rows that would test it, so every estimate would be too good.",
+        i = "Make the choice again in each training set, by calling {.fn step}
+             inside {.fn learner_custom}."
+      ),
+      "selected_model", call
     )
   }
+  rlang::check_installed(refitter$package)
   refitter
 }
 
-# The values of names that are not columns, such as `k` in poly(x, k). If the
-# data are gone, these are the short values that are not a term in themselves.
+# Writes into a basis or a smooth the size and the knots that it had in the fit.
+with_own_constants <- function(expr, model) {
+  fn <- if (is.call(expr)) rlang::call_name(expr) %||% "" else ""
+  if (!fn %in% names(sized_by) || length(all.vars(expr[-2])) == 0) {
+    return(expr)
+  }
+  learnt <- learnt_variable(expr, model$terms)
+  expr <- match.call(sized_by[[fn]], expr)
+  for (name in names(expr)[-(1:2)]) {
+    inputs <- all.vars(expr[[name]])
+    if (length(inputs) > 0 && !any(inputs %in% all.vars(expr[[2]]))) {
+      expr[[name]] <- own_argument(name, expr, learnt, model) %||% expr[[name]]
+    }
+  }
+  names(expr)[[2]] <- ""
+  expr
+}
+
+# The arguments of the functions whose constants a fit reveals.
+sized_by <- list(
+  poly = function(x, degree, ...) NULL,
+  ns = function(x, df, knots, ...) NULL,
+  bs = function(x, df, knots, degree, ...) NULL,
+  rcs = function(x, parms, ...) NULL,
+  s = function(x, ..., k) NULL
+)
+
+# The call by which predict() computes a variable, and its number of columns.
+learnt_variable <- function(expr, terms) {
+  at <- match(term_name(expr), lapply(attr(terms, "variables"), term_name)[-1])
+  type <- attr(terms, "dataClasses")[at]
+  if (isTRUE(startsWith(as.character(type), "nmatrix."))) {
+    list(
+      call = attr(terms, "predvars")[[at + 1]],
+      width = as.double(sub("nmatrix.", "", type))
+    )
+  }
+}
+
+# NULL if the fit does not show it.
+own_argument <- function(name, expr, learnt, model) {
+  input <- term_name(expr[[2]])
+  switch(paste(rlang::call_name(expr), name),
+    "poly degree" = if (is.null(learnt$call$coefs$alpha)) {
+      if (isTRUE(expr$raw)) learnt$width
+    } else {
+      as.double(length(learnt$call$coefs$alpha))
+    },
+    "ns df" = ,
+    "bs df" = learnt$width,
+    "rcs parms" = {
+      knots <- model$Design$parms[[input]] %||% learnt$call$parms
+      given <- value_in(expr$parms, NULL, environment(model$terms))
+      if (length(given) == 1 && length(knots) > 0) length(knots) else knots
+    },
+    "s k" = {
+      own <- Filter(function(x) identical(x$term, input), model$smooth)
+      sizes <- unique(unlist(lapply(own, `[[`, "bs.dim")))
+      if (length(sizes) == 1) sizes
+    },
+    if (nzchar(name) && is.atomic(learnt$call[[name]])) learnt$call[[name]]
+  )
+}
+
+# `data` may be NULL. The result is described in `model_reader()`.
+read_model <- function(parts, data, weight_type, call) {
+  model <- parts$model
+  refitter <- parts$refitter
+  formula <- parts$formula
+  exprs <- c(formula_variables(formula), parts$by_row)
+  check_offset_usable(parts, call)
+  check_model_weights(parts, data, weight_type, call)
+  subset <- parts$given[["subset"]]
+  constants <- find_constants(
+    c(exprs, formula[[2]], subset), names(data), refitter$rows(model),
+    environment(formula)
+  )
+  # Values are taken now, because they may have changed by the time of a fit.
+  environment(formula) <- list2env(constants, parent = environment(formula))
+  response <- if (is.symbol(formula[[2]])) as.character(formula[[2]])
+  arguments <- settled_arguments(parts, call)
+  record <- list(
+    class = class(model)[[1]], predicts = refitter$predicts(model, call),
+    formula = formula, by_row = parts$by_row, arguments = arguments$values,
+    variables = setdiff(variables_in(exprs), c(names(constants), response)),
+    classes = refitter$levels(model), nominal = nominal_variables(model),
+    contrasts = own_contrasts(model),
+    subset = own_subset(subset, data, parts, environment(formula)),
+    pruning = if (inherits(model, "rpart")) pruning_of(model)
+  )
+  list(
+    learner = new_learner("model", record$class, list(model = record)),
+    formula = formula_from(
+      formula[[2]], lapply(record$variables, as.name), environment(formula)
+    ),
+    names = c(
+      intersect(names(constants), unlist(lapply(exprs, all.names))),
+      arguments$names
+    ),
+    detached = detached_expression(record, names(data)),
+    methods = function(classes) {
+      record$arguments <- refitter$as_fitted(record$arguments, model)
+      refit_methods(record, classes)
+    }
+  )
+}
+
+# The values of names that are not columns, such as `k` in I(x > k), and the
+# user's own functions. If the data are gone, constants are the short values
+# that are not a term in themselves.
 find_constants <- function(exprs, columns, rows, env) {
   whole_terms <- variables_in(Filter(is.symbol, exprs))
-  names <- setdiff(variables_in(exprs), c(columns, whole_terms))
+  variables <- variables_in(exprs)
+  names <- setdiff(variables, c(columns, whole_terms))
   values <- mget(names, env, ifnotfound = list(NULL), inherits = TRUE)
-  Filter(function(value) {
+  is_constant <- function(value) {
     if (is.function(value)) {
       return(!is.null(columns))
     }
     !is.null(value) && NROW(value) < rows
-  }, values)
+  }
+  called <- setdiff(unlist(lapply(exprs, all.names)), variables)
+  functions <- mget(as.character(called), env, "function", list(NULL), TRUE)
+  is_users <- function(fn) {
+    is.function(fn) && !is.primitive(fn) && !isNamespace(environment(fn))
+  }
+  c(Filter(is_constant, values), Filter(is_users, functions))
 }
 
-check_reads_columns <- function(terms, by_row, variables, columns, call) {
+# An expression whose values would not follow the rows, or NULL.
+detached_expression <- function(record, columns) {
+  response <- record$formula[[2]]
+  variables <- c(record$variables, all.vars(response))
   extracts <- function(expr) {
     any(c("$", "[[", "[") %in% all.names(expr)) &&
       any(all.vars(expr) %in% setdiff(variables, columns))
@@ -74,97 +259,137 @@ check_reads_columns <- function(terms, by_row, variables, columns, call) {
     read <- intersect(all.vars(expr), variables)
     length(read) == 0 || (!is.null(columns) && !all(read %in% columns))
   }
-  refused <- c(Filter(extracts, c(terms, by_row)), Filter(detached, by_row))
-  if (length(refused) > 0) {
-    raise_error(
-      c(
-        "{.arg model} uses {.code {rlang::as_label(refused[[1]])}}, which would
-         not follow the rows into a training set.",
-        i = "Fit it with {.arg data}, and name only columns in its formula,
-             weights and offset."
-      ),
-      "argument", call
-    )
-  }
+  exprs <- formula_variables(record$formula)
+  Find(extracts, c(response, exprs, record$by_row)) %||%
+    Find(detached, c(record$by_row, Filter(is_offset, exprs)))
 }
 
-settled_arguments <- function(model, given, refitter, env, call) {
-  kept <- refitter$settings(model, call)
-  others <- given[setdiff(names(given), c(
-    "formula", "form", "data", "subset", per_row_arguments, names(kept),
-    refitter$replaced
+# Arguments that change no prediction.
+idle_arguments <- c(
+  "model", "x", "y", "qr", "se.fit", "Hess", "trace", "verbose", "importance",
+  "keep.inbag", "local.importance"
+)
+
+# Returns the `values` of the other arguments, and the `names` read to get them.
+# One that can no longer be evaluated is left out, and the refit will show
+# whether it mattered.
+settled_arguments <- function(parts, call) {
+  refitter <- parts$refitter
+  evaluate <- function(expr) first_value(expr, parts$envs)
+  kept <- refitter$settings(parts$model, parts$given, evaluate, call)
+  others <- parts$given[setdiff(names(parts$given), c(
+    "", "formula", "form", "data", "subset", "offset", "contrasts",
+    per_row_arguments, idle_arguments, names(kept), refitter$replaced,
+    if (!refitter$takes_missing) "na.action"
   ))]
-  c(Map(argument_value, others, names(others), list(env), list(call)), kept)
-}
-
-argument_value <- function(expr, name, env, call) {
-  tryCatch(eval(expr, env), error = function(error) {
-    raise_error(
-      c(
-        "The argument {.code {name} = {rlang::as_label(expr)}} of {.arg model}
-         can no longer be evaluated.",
-        i = "Fit the model again with that value written in its call."
-      ),
-      "argument", call,
-      parent = error
-    )
-  })
-}
-
-# The data frame that the model was given, or NULL. glm() keeps it; for other
-# models it is whatever the name in the call now refers to.
-find_model_data <- function(model) {
-  if (is.data.frame(model[["data"]])) {
-    return(model[["data"]])
-  }
-  data <- tryCatch(
-    eval(stats::getCall(model)$data, environment(stats::formula(model))),
-    error = function(error) NULL
-  )
-  if (is.data.frame(data)) data
-}
-
-# The model's response, and the plain variables that it needs.
-model_formula <- function(model, call = caller_env()) {
-  record <- read_model(model, call)
-  formula_from(
-    record$formula[[2]], lapply(record$variables, as.name),
-    environment(record$formula)
+  values <- c(lapply(others, evaluate), kept)
+  is_users <- function(name) !is.function(evaluate(as.name(name)))
+  list(
+    values = Filter(Negate(is.null), values),
+    names = Filter(is_users, setdiff(variables_in(others), c("T", "F", "pi")))
   )
 }
 
-# The rows of its data frame to which the model was fitted.
-model_data <- function(model, call = caller_env()) {
-  formula <- model_formula(model, call)
-  data <- find_model_data(model)
-  needed <- c(all.vars(formula[[3]]), all.vars(formula[[2]])[1])
-  if (is.null(data) || !all(needed %in% names(data))) {
-    refuse_model_data("cannot be found", call)
-  }
-  subset <- tryCatch(
-    eval(stats::getCall(model)$subset, data, environment(formula)),
-    error = function(error) refuse_model_data("cannot be found", call)
-  )
-  if (!is.null(subset)) {
-    kept <- if (is.logical(subset)) which(subset) else subset
-    data <- data[kept, , drop = FALSE]
-  }
-  rows <- find_refitter(model, call)$rows(model)
-  for (required in list(NULL, all.vars(formula[[2]])[1], needed)) {
-    complete <- rowSums(is.na(data[required])) == 0
-    if (sum(complete) == rows) {
-      return(data[complete, , drop = FALSE])
-    }
-  }
-  refuse_model_data("no longer have the rows to which it was fitted", call)
+nominal_variables <- function(model) {
+  types <- attr(model[["terms"]], "dataClasses")[-1]
+  types <- types[types != "other"]
+  nominal <- c("factor", "ordered", "character", "logical")
+  rlang::set_names(types %in% nominal, names(types))
 }
 
-refuse_model_data <- function(problem, call) {
+# mgcv keeps contrasts too, but takes none.
+own_contrasts <- function(model) {
+  if (!class(model)[[1]] %in% c("lm", "glm", "multinom")) {
+    return(NULL)
+  }
+  contrasts <- model[["contrasts"]]
+  for (name in names(Filter(is.matrix, contrasts))) {
+    rownames(contrasts[[name]]) <- model$xlevels[[name]] %||% c(FALSE, TRUE)
+  }
+  contrasts
+}
+
+# The subset as a quosure, unless it no longer holds for the model's own rows.
+own_subset <- function(subset, data, parts, env) {
+  if (!is.language(subset)) {
+    return(NULL)
+  }
+  kept <- if (!is.null(data)) value_in(subset, data, env)
+  rows <- match(parts$refitter$row_names(parts$model), rownames(data))
+  if (!is.logical(kept) || all(kept[rows], na.rm = TRUE)) {
+    rlang::new_quosure(subset, env)
+  }
+}
+
+check_offset_usable <- function(parts, call) {
+  offset <- Find(is_offset, formula_terms(parts$formula))
+  refitter <- parts$refitter
+  usable <- identical(refitter$offset, "predicted") ||
+    (identical(refitter$offset, "subtracted") &&
+      identical(refitter$predicts(parts$model, call), "numbers"))
+  if (!is.null(offset) && !usable) {
+    refuse_offset(offset, call)
+  }
+}
+
+refuse_offset <- function(offset, call) {
   raise_error(
     c(
-      "The data of the model {problem}.",
-      i = "Give a formula, a data frame and {.code learner_model(model)}."
+      "This kind of model cannot be validated with the offset
+       {.code {term_name(offset)}}.",
+      i = "An offset reaches the predictions and the baseline in a model from
+           {.fn lm}, {.fn glm} or {.fn mgcv::gam}."
     ),
-    "data", call
+    "argument", call
   )
+}
+
+# Weights ----------------------------------------------------------------------
+
+weight_meanings <- c(
+  importance = "they only steer the fit, and each test row counts once",
+  frequency = "a row stands for that many identical rows",
+  sampling = "a row stands for that many in the population that was sampled"
+)
+
+check_weight_type <- function(weight_type, call) {
+  if (!is.null(weight_type)) {
+    check_choice(weight_type, names(weight_meanings), call = call)
+  }
+}
+
+check_model_weights <- function(parts, data, weight_type, call) {
+  expr <- parts$by_row[["weights"]] %||% parts$by_row[["case.weights"]]
+  if (!is.null(expr)) {
+    weights <- parts$model[["model"]][["(weights)"]] %||%
+      value_in(expr, data, environment(parts$formula))
+    check_weights_usable(weights, term_name(expr), weight_type, call)
+  }
+}
+
+check_weights_usable <- function(weights, name, weight_type, call) {
+  classes <- paste0("hardhat_", names(weight_meanings), "_weights")
+  type <- c(names(weight_meanings)[classes %in% class(weights)], weight_type)[1]
+  if (is.na(type)) {
+    meanings <- sprintf("{.val %s}: %s.", names(weight_meanings), weight_meanings)
+    raise_error(
+      c(
+        "The model has the weights {.code {name}}, so give {.arg weight_type} to
+         say what they mean.",
+        rlang::set_names(meanings, "*")
+      ),
+      "weights", call
+    )
+  }
+  if (type != "importance") {
+    raise_error(
+      c(
+        "The weights {.code {name}} are {type} weights, which are not supported.",
+        i = if (type == "frequency") {
+          "Repeat each row that many times, and fit the model without weights."
+        }
+      ),
+      "weights", call
+    )
+  }
 }

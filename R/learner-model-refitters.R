@@ -1,51 +1,114 @@
 #' How to refit one class of model
 #'
+#' The functions whose first argument is `model` read the user's own fit.
+#'
 #' @param package,fit Strings that name the fitting function.
 #' @param predicts Function of the model and a call: what the learner predicts.
 #' @param means,classes Functions of a list from `refit_model()` and predictors.
-#' @param rows Function of the model: how many rows it was fitted to.
-#' @param settings Function of the model and a call: arguments whose values the
-#'   model kept, which is safer than evaluating them again.
-#' @param ... Any of:
-#'   * `replaced`, the names of arguments that `settings` makes redundant;
-#'   * `finish`, a function of a new fit and the record, which returns the fit;
-#'   * `binary`, a flag: whether the model takes at most two classes;
-#'   * `takes_missing`, a flag: whether it predicts rows with missing values.
+#' @param rows,row_names How many rows the model was fitted to, and their names
+#'   if it kept them.
+#' @param fitted The fitted values, if the model kept them.
+#' @param levels The model's classes, in its own order.
+#' @param data The data frame that the model kept, if any.
+#' @param formula Function of the model, the arguments given in its call and the
+#'   environments in which to look up their names.
+#' @param settings Function of the model, the arguments given, a function that
+#'   evaluates one, and a call. It returns the arguments whose values the model
+#'   kept, and `replaced` names others that those make redundant.
+#' @param for_classes Function of the arguments and of the classes in training,
+#'   which returns the arguments for those classes.
+#' @param as_fitted Function of the arguments and the model, which returns those
+#'   that repeat the original fit exactly.
+#' @param has_response Function of the model and a response: whether that may be
+#'   its own.
+#' @param run Function of the refitter, a formula whose environment holds
+#'   `.rows`, and the other arguments. It returns the fit.
+#' @param finish Function of a new fit and the record, which returns the fit.
+#' @param offset `"predicted"` if predictions include an offset, `"subtracted"`
+#'   if they are of the response less the offset, and otherwise `NULL`.
+#' @param binary,takes_missing,places_unseen Flags: whether the model takes at
+#'   most two classes, predicts rows with missing values, and has its own rule
+#'   for an unseen level.
 #' @noRd
-new_refitter <- function(package, fit, predicts, means, rows, classes = NULL,
-                         settings = function(model, call) list(), ...) {
-  list(
-    package = package, fit = fit, predicts = predicts, means = means,
-    rows = rows, classes = classes, settings = settings, ...
-  )
+new_refitter <- function(package, fit, predicts, means, classes = NULL,
+                         rows = function(model) NROW(model$residuals),
+                         row_names = residual_names,
+                         levels = function(model) NULL,
+                         data = function(model) NULL, formula = terms_formula,
+                         settings = function(model, ...) list(),
+                         replaced = NULL,
+                         for_classes = function(arguments, classes) arguments,
+                         as_fitted = function(arguments, model) arguments,
+                         has_response = function(model, y) TRUE,
+                         run = run_on_formula,
+                         finish = function(fit, record) fit, offset = NULL,
+                         fitted = function(model) NULL, binary = FALSE,
+                         takes_missing = FALSE, places_unseen = FALSE) {
+  as.list(environment())
 }
 
 refitters <- function() {
   numbers <- function(model, call) "numbers"
   probabilities <- function(model, call) c("classes", "probabilities")
   predicted <- function(fitted, x) stats::predict(fitted$fit, x)
-  posterior <- function(fitted, x) stats::predict(fitted$fit, x)$posterior
-  residual_rows <- function(model) NROW(model$residuals)
-  counted_rows <- function(model) model$N
+  penalty <- function(model, ...) list(penalty = model[["penalty"]])
   list(
-    lm = new_refitter("stats", "lm", numbers, predicted, residual_rows),
-    glm = glm_refitter("stats", "glm", residual_rows),
-    gam = glm_refitter("mgcv", "gam", residual_rows),
-    ols = new_refitter("rms", "ols", numbers, predicted, residual_rows),
+    lm = new_refitter(
+      "stats", "lm", numbers, predicted,
+      offset = "predicted", fitted = fitted_values
+    ),
+    glm = glm_refitter(
+      "stats", "glm",
+      settings = function(model, ...) model[c("family", "control", "method")],
+      replaced = c("epsilon", "maxit"), data = function(model) model$data
+    ),
+    gam = glm_refitter(
+      "mgcv", "gam",
+      settings = function(model, ...) list(family = deep_copy(model$family)),
+      run = run_gam
+    ),
+    ols = new_refitter(
+      "rms", "ols", numbers, predicted,
+      settings = penalty, offset = "subtracted",
+      fitted = function(model) model$linear.predictors
+    ),
     lrm = new_refitter(
       "rms", "lrm", probabilities, lrm_probabilities,
-      function(model) sum(model$freq),
-      finish = check_converged
+      rows = function(model) sum(model$freq),
+      levels = function(model) names(model$freq),
+      settings = penalty, finish = check_converged, fitted = lrm_fitted
     ),
     multinom = new_refitter(
-      "nnet", "multinom", probabilities, multinom_probabilities, residual_rows,
-      settings = function(model, call) list(trace = FALSE)
+      "nnet", "multinom", probabilities, multinom_probabilities,
+      levels = function(model) model$lev, fitted = fitted_values,
+      settings = function(model, ...) list(trace = FALSE, decay = model$decay)
     ),
-    lda = new_refitter("MASS", "lda", probabilities, posterior, counted_rows),
-    qda = new_refitter("MASS", "qda", probabilities, posterior, counted_rows),
+    lda = discriminant_refitter("lda", probabilities),
+    qda = discriminant_refitter("qda", probabilities),
     rpart = rpart_refitter(),
+    ranger = ranger_refitter(),
     train = caret_refitter()
   )
+}
+
+fitted_values <- function(model) {
+  model$fitted.values
+}
+
+residual_names <- function(model) {
+  rownames(as.matrix(model[["residuals"]] %||% NA))
+}
+
+terms_formula <- function(model, given, envs) {
+  if (!is.null(model[["terms"]])) stats::formula(model)
+}
+
+run_on_formula <- function(refitter, formula, arguments) {
+  refit <- rlang::call2(
+    refitter$fit, formula,
+    data = quote(.rows), !!!arguments, .ns = refitter$package
+  )
+  eval(refit, environment(formula))
 }
 
 # Names the columns of a model's probabilities. Of two classes, a model may give
@@ -59,13 +122,34 @@ with_class_names <- function(probabilities, classes, rows) {
   probabilities
 }
 
-glm_refitter <- function(package, fit, rows) {
+# The part of a vector or square matrix, named by class, that is for `classes`.
+of_classes <- function(values, classes) {
+  known <- rownames(values) %||% names(values)
+  if (is.null(known)) {
+    return(values)
+  }
+  if (!all(classes %in% known)) {
+    stop(
+      "The model has no prior, loss or weight for the class ",
+      setdiff(classes, known)[[1]], ".",
+      call. = FALSE
+    )
+  }
+  if (is.matrix(values)) values[classes, classes] else values[classes]
+}
+
+prior_of_classes <- function(prior, classes) {
+  if (!is.null(prior)) proportions(of_classes(prior, classes))
+}
+
+# glm and gam ------------------------------------------------------------------
+
+glm_refitter <- function(package, fit, ...) {
   new_refitter(
-    package, fit, glm_predicts, glm_means, rows,
-    settings = function(model, call) {
-      model[intersect(c("family", if (fit == "glm") "control"), names(model))]
-    },
-    binary = TRUE
+    package, fit, glm_predicts, glm_means,
+    row_names = function(model) rownames(model$model) %||% names(model$residuals),
+    levels = function(model) levels(model$model[[1]]),
+    offset = "predicted", fitted = fitted_values, binary = TRUE, ...
   )
 }
 
@@ -77,8 +161,19 @@ glm_predicts <- function(model, call) {
   if (counts || !all(model$y %in% 0:1)) {
     raise_error(
       c(
-        "The response of {.arg model} counts several trials in each row.",
+        "The model's response counts several trials in each row.",
         i = "Fit it to data with a row for each trial."
+      ),
+      "argument", call
+    )
+  }
+  classes <- unique(model$model[[1]])
+  if (length(classes) > 2) {
+    raise_error(
+      c(
+        "A binomial model needs two classes, but its response has
+         {length(classes)}.",
+        i = "Fit it to a response that says which of them count as the event."
       ),
       "argument", call
     )
@@ -92,10 +187,31 @@ glm_means <- function(fitted, x) {
   if (is.null(classes)) means else with_class_names(means, classes, nrow(x))
 }
 
+# A family such as nb() keeps its parameters in an environment, which a fit
+# overwrites.
+run_gam <- function(refitter, formula, arguments) {
+  arguments$family <- deep_copy(arguments$family)
+  run_on_formula(refitter, formula, arguments)
+}
+
+deep_copy <- function(x) {
+  unserialize(serialize(x, NULL))
+}
+
+# rms, nnet and MASS -----------------------------------------------------------
+
 lrm_probabilities <- function(fitted, x) {
   type <- if (length(fitted$classes) == 2) "fitted" else "fitted.ind"
   probabilities <- stats::predict(fitted$fit, x, type = type)
   with_class_names(probabilities, fitted$classes, nrow(x))
+}
+
+# An ordinal model has an intercept for being in each class or a higher one.
+lrm_fitted <- function(model) {
+  intercepts <- model$coefficients[seq_len(model$non.slopes)]
+  shifts <- intercepts - intercepts[[model$interceptRef %||% 1]]
+  at_least <- stats::plogis(outer(model$linear.predictors, shifts, "+"))
+  cbind(1, at_least) - cbind(at_least, 0)
 }
 
 check_converged <- function(fit, record) {
@@ -114,24 +230,45 @@ multinom_probabilities <- function(fitted, x) {
   with_class_names(probabilities, fitted$classes, nrow(x))
 }
 
+discriminant_refitter <- function(fit, predicts) {
+  new_refitter(
+    "MASS", fit, predicts,
+    function(fitted, x) stats::predict(fitted$fit, x)$posterior,
+    rows = function(model) model$N, levels = function(model) model$lev,
+    settings = function(model, given, ...) {
+      model[intersect("prior", names(given))]
+    },
+    for_classes = function(arguments, classes) {
+      arguments$prior <- prior_of_classes(arguments$prior, classes)
+      arguments
+    }
+  )
+}
+
+# rpart ------------------------------------------------------------------------
+
 rpart_refitter <- function() {
   new_refitter(
     "rpart", "rpart", rpart_predicts,
     function(fitted, x) stats::predict(fitted$fit, x),
-    function(model) length(model$where),
-    classes = function(fitted, x) stats::predict(fitted$fit, x, type = "class"),
-    # rpart's own cross-validation takes time, and changes no prediction.
-    settings = function(model, call) {
-      list(method = model$method, control = replace(model$control, "xval", 0))
-    },
+    function(fitted, x) stats::predict(fitted$fit, x, type = "class"),
+    rows = function(model) length(model$where),
+    row_names = function(model) names(model$where),
+    levels = function(model) attr(model, "ylevels"),
+    settings = rpart_settings,
     replaced = c(
       "minsplit", "minbucket", "cp", "maxcompete", "maxsurrogate",
       "usesurrogate", "xval", "surrogatestyle", "maxdepth"
     ),
+    for_classes = function(arguments, classes) {
+      arguments$parms$prior <- prior_of_classes(arguments$parms$prior, classes)
+      arguments$parms$loss <- of_classes(arguments$parms$loss, classes)
+      arguments
+    },
     finish = function(fit, record) {
       if (is.null(record$pruning)) fit else rpart::prune(fit, record$pruning)
     },
-    takes_missing = TRUE
+    offset = "subtracted", takes_missing = TRUE, places_unseen = TRUE
   )
 }
 
@@ -140,11 +277,35 @@ rpart_predicts <- function(model, call) {
     class = c("classes", "probabilities"),
     anova = "numbers",
     raise_error(
-      "{.arg model} must be a tree with method {.val class} or {.val anova}, not
+      "The model must be a tree with method {.val class} or {.val anova}, not
        {.val {model$method}}.",
       "argument", call
     )
   )
+}
+
+# rpart's own cross-validation takes time, and changes no prediction.
+rpart_settings <- function(model, given, evaluate, call) {
+  list(
+    method = model$method, control = replace(model$control, "xval", 0),
+    parms = if (model$method == "class" && !is.null(given$parms)) {
+      rpart_parms(model, evaluate(given$parms))
+    }
+  )
+}
+
+# A tree keeps its prior even if that was only the classes' shares.
+rpart_parms <- function(model, given) {
+  parms <- model$parms
+  classes <- attr(model, "ylevels")[seq_along(parms$prior)]
+  shares <- proportions(model$frame$yval2[1, 1 + seq_along(classes)])
+  chosen <- "prior" %in% names(given) ||
+    !isTRUE(all.equal(as.vector(parms$prior), as.vector(shares)))
+  Filter(length, list(
+    prior = if (chosen) rlang::set_names(as.vector(parms$prior), classes),
+    loss = matrix(parms$loss, length(classes), dimnames = list(classes, classes)),
+    split = c("gini", "information")[[parms$split]]
+  ))
 }
 
 # The complexity at which a tree was pruned, or NULL. prune() does not change
@@ -153,6 +314,107 @@ pruning_of <- function(model) {
   complexity <- min(model$cptable[, "CP"])
   if (complexity > model$control$cp * (1 + 1e-8)) complexity
 }
+
+# ranger -----------------------------------------------------------------------
+
+ranger_refitter <- function() {
+  predicted <- function(fitted, x) {
+    stats::predict(fitted$fit, x, num.threads = 1)$predictions
+  }
+  by_class <- c("class.weights", "sample.fraction")
+  new_refitter(
+    "ranger", "ranger", ranger_predicts, predicted,
+    function(fitted, x) {
+      values <- predicted(fitted, x)
+      if (is.matrix(values)) most_likely_at_random(values) else values
+    },
+    rows = function(model) model$num.samples, row_names = function(model) NULL,
+    levels = ranger_levels, formula = ranger_formula,
+    settings = function(model, given, evaluate, call) {
+      values <- lapply(given[intersect(by_class, names(given))], evaluate)
+      for (name in names(values)[lengths(values) > 1]) {
+        names(values[[name]]) <- ranger_levels(model)
+      }
+      kept <- c("num.trees", "mtry", "min.node.size", "splitrule", "replace")
+      c(model[kept], values, list(
+        probability = model$treetype == "Probability estimation",
+        num.threads = 1, verbose = FALSE
+      ))
+    },
+    replaced = c("dependent.variable.name", "classification"),
+    for_classes = function(arguments, classes) {
+      given <- intersect(by_class, names(arguments))
+      replace(arguments, given, lapply(arguments[given], of_classes, classes))
+    },
+    has_response = has_ranger_response, run = run_ranger
+  )
+}
+
+most_likely_at_random <- function(probabilities) {
+  colnames(probabilities)[max.col(probabilities)]
+}
+
+ranger_predicts <- function(model, call) {
+  switch(model$treetype,
+    Classification = "classes",
+    Regression = "numbers",
+    `Probability estimation` = c("classes", "probabilities"),
+    raise_error("Survival forests are not supported.", "argument", call)
+  )
+}
+
+ranger_levels <- function(model) {
+  model$forest$levels %||% if (model$treetype != "Regression") {
+    as.character(sort(model$forest$class.values))
+  }
+}
+
+# A forest keeps the names of its predictors, but no formula.
+ranger_formula <- function(model, given, envs) {
+  formula <- first_value(given$formula, envs)
+  name <- model$dependent.variable.name %||%
+    first_value(given$dependent.variable.name, envs)
+  response <- if (is.null(name)) {
+    if (!is.null(formula)) stats::as.formula(formula)[[2]]
+  } else {
+    parse_name(name)
+  }
+  predictors <- lapply(model$forest$independent.variable.names, as.name)
+  formula_from(response, predictors, baseenv())
+}
+
+# The out-of-bag error shows whether a response is the forest's own.
+has_ranger_response <- function(model, y) {
+  if (!is.finite(model$prediction.error %||% NA)) {
+    return(TRUE)
+  }
+  predicted <- model$predictions
+  losses <- if (is.matrix(predicted)) {
+    columns <- colnames(predicted) %||% model$forest$class.values
+    (1 - predicted[cbind(seq_along(y), match(y, columns))])^2
+  } else if (is.factor(y)) {
+    replace(as.character(predicted) != y, is.na(predicted), NA)
+  } else {
+    (predicted - y)^2
+  }
+  isTRUE(all.equal(mean(losses, na.rm = TRUE), model$prediction.error))
+}
+
+# ranger looks for neither its weights nor a subset among the columns.
+run_ranger <- function(refitter, formula, arguments) {
+  data <- environment(formula)$.rows
+  data <- data[!is.na(data$.response), , drop = FALSE]
+  arguments$subset <- NULL
+  arguments$case.weights <- eval(
+    arguments$case.weights, data, environment(formula)
+  )
+  rlang::exec(
+    ranger::ranger,
+    x = data[all.vars(formula[[3]])], y = data$.response, !!!arguments
+  )
+}
+
+# caret ------------------------------------------------------------------------
 
 caret_refitter <- function() {
   predictor <- function(type_for) {
@@ -164,15 +426,30 @@ caret_refitter <- function() {
   new_refitter(
     "caret", "train", caret_predicts,
     predictor(function(fitted) if (is.null(fitted$classes)) "raw" else "prob"),
-    caret_rows,
-    classes = predictor(function(fitted) "raw"),
-    settings = caret_settings, takes_missing = TRUE
+    predictor(function(fitted) "raw"),
+    rows = caret_rows, row_names = function(model) NULL,
+    levels = function(model) {
+      if (model$modelType == "Classification") as.vector(model$levels)
+    },
+    data = caret_data, settings = caret_settings,
+    as_fitted = function(arguments, model) {
+      replace(arguments, "trControl", list(model$control))
+    },
+    takes_missing = TRUE
   )
 }
 
 # The training data may hold rows that were left out for missing values.
 caret_rows <- function(model) {
   max(unlist(model$control[c("index", "indexOut")]))
+}
+
+caret_data <- function(model) {
+  data <- model$trainingData
+  if (is.data.frame(data)) {
+    names(data)[names(data) == ".outcome"] <- all.vars(model$terms)[[1]]
+  }
+  data
 }
 
 caret_predicts <- function(model, call) {
@@ -191,15 +468,12 @@ caret_predicts <- function(model, call) {
 }
 
 # train() writes the resamples of all the rows into its control.
-caret_settings <- function(model, call) {
-  given <- tryCatch(
-    eval(model$call$trControl, environment(model$terms)),
-    error = function(error) NULL
-  )
-  if (!is.null(given[["index"]])) {
+caret_settings <- function(model, given, evaluate, call) {
+  chosen <- evaluate(given$trControl)
+  if (is.list(chosen) && !is.null(chosen[["index"]])) {
     raise_error(
       c(
-        "{.arg model} was tuned on resamples that list rows of all the data.",
+        "The model was tuned on resamples that list rows of all the data.",
         i = "Train it again without {.arg index} in {.fn trainControl}."
       ),
       "argument", call
@@ -207,7 +481,12 @@ caret_settings <- function(model, call) {
   }
   control <- model$control
   control[c("index", "indexOut", "indexFinal", "yLimits")] <- list(NULL)
-  control$seeds <- given$seeds %||% NA
-  method <- if (model$method == "custom") model$modelInfo else model$method
-  list(method = method, trControl = control)
+  control$seeds <- (if (is.list(chosen)) chosen$seeds) %||% NA
+  c(model$dots, model[c("metric", "maximize")], list(
+    method = if (model$method == "custom") model$modelInfo else model$method,
+    trControl = control,
+    tuneGrid = if (!is.null(given$tuneGrid)) {
+      model$results[names(model$bestTune)]
+    }
+  ))
 }

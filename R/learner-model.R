@@ -1,9 +1,8 @@
 #' A learner that refits a model you already have
 #'
-#' Refits the model in each training set, by its own formula and settings.
-#' Whatever that formula learns from data, such as the knots of a spline, is
-#' learnt again from the training rows. What [learner_custom()] says of seeds,
-#' speed and failures holds here too.
+#' Refits the model in each training set, by its own formula and settings. A
+#' fitted model that is given as a `learner` is passed through this function.
+#' What [learner_custom()] says of seeds, speed and failures holds here too.
 #'
 #' | Model | Predicts |
 #' |---|---|
@@ -12,58 +11,100 @@
 #' | `rms::lrm()`, `nnet::multinom()` | Probabilities |
 #' | `MASS::lda()`, `MASS::qda()` | Probabilities |
 #' | `rpart::rpart()` | Classes and probabilities, or numbers |
+#' | `ranger::ranger()` | Classes, probabilities or numbers, as it was grown |
 #' | `caret::train()` | Classes and any probabilities, or numbers |
+#' | A fitted workflow | As in [learner_parsnip()] |
 #'
-#' Choices that were made before the last fit are not made again. If you chose
-#' the predictors or the pruning on the same data, estimates will be too good.
-#' To repeat such steps in each training set, put them in [learner_custom()].
-#' caret's own tuning is repeated.
+#' @section It is your model, or it is refused:
+#' Settings, priors, losses and contrasts are taken from the fit, not from
+#' whatever their names hold now. The model is then refitted once to its own
+#' rows, and must reproduce its fitted values; a random model must come as near
+#' to them as its refits come to each other. If those rows cannot be found, the
+#' model is accepted only if it reads nothing by name that could have changed.
+#'
+#' Whatever a term learns from data, such as the knots of a spline, the mean in
+#' `I(x - mean(x))` or the breaks of `cut(x, 3)`, is learnt again from the
+#' training rows alone. A term that cannot be carried over to a new row, such as
+#' `rank(x)`, is refused.
+#'
+#' Choices that were made before the last fit cannot be made again. A model from
+#' [step()] or `MASS::stepAIC()` is therefore refused. If you chose predictors
+#' or pruning on the same data in another way, estimates will be too good: put
+#' those steps in [learner_custom()]. caret's own tuning is repeated.
 #'
 #' @section The formula to use with it:
 #' Give the model's response and `.`, as in `log(y) ~ .`, or the model's own
 #' formula. That formula only supplies the response and the columns, and the
-#' model ignores columns that it does not use. The data on which the model was
-#' first fitted are not needed. The model may not use the column that you give
-#' as `group`.
+#' model ignores columns that it does not use. The model may not use the column
+#' that you give as `group`. To validate a model on its own rows, give it in
+#' place of the formula; see [fitted_models].
 #'
 #' @section Weights, offsets and subsets:
 #' Weights and offsets must be computed from columns, as in `weights = w` or
-#' `offset(log(years))`, so that they follow their rows. Use `y ~ .`
-#' for such a model. Weights affect the fits only: metrics count each test row
-#' once. A `subset` is not applied again, so pass just the rows that
-#' you want.
+#' `offset(log(years))`, so that they follow their rows. Use `y ~ .` for such a
+#' model. An offset enters the predictions, and the baseline too. It is refused
+#' in a model other than `lm()`, `glm()`, `gam()`, `ols()` or a regression tree.
+#' A `subset` is not applied again, so pass just the rows that you want.
 #'
 #' @section Missing values and rare levels:
 #' Most of these models cannot predict a row with a missing predictor, so such
 #' rows are refused, except by rpart and caret.
 #'
-#' If a model cannot predict a level that training lacked, that level counts as
-#' the first one present. If it cannot be fitted with a column that is constant
-#' in training, the terms with that column are left out. A class absent from
-#' training gets probability 0.
+#' A row whose level the training set lacks is predicted with each level that it
+#' has. These predictions are averaged by the levels' shares of the training
+#' rows, on the scale of the linear predictor. The built-in linear models do the
+#' same. rpart keeps its own rule, and so does a model that can place a level of
+#' an ordered factor.
 #'
-#' @param model A model of a kind in the table, fitted with a formula.
+#' If a model cannot be fitted with a column that is constant in training, that
+#' column is left out. A class absent from training gets probability 0.
+#'
+#' @param model A fitted model of a kind in the table.
+#' @param ... These dots must be empty.
+#' @param data Data frame to which the model was fitted, in case it cannot be
+#'   found.
+#' @param weight_type String that says what the model's weights mean, if it has
+#'   any. `"importance"` weights affect the fits only, and metrics count each
+#'   test row once. `"frequency"` and `"sampling"` weights are refused. hardhat's
+#'   classes of weights bring their own type.
 #' @return A list of class `cvmoments_learner`.
 #' @examples
 #' fit <- glm(case ~ spontaneous + induced + poly(age, 2), binomial, infert)
 #' cv_estimate(case ~ ., infert, learner_model(fit), metric = "auc", seed = 1)
 #' @export
-learner_model <- function(model) {
+learner_model <- function(model, ..., data = NULL, weight_type = NULL) {
+  check_no_dots(...)
   call <- current_env()
   check_given(model, "model", call)
-  record <- read_model(model, call)
-  if (is.data.frame(model[["anova"]])) {
-    raise_warning(
-      c(
-        "The terms of {.arg model} were chosen by {.fn step}, and that choice
-         will not be made again in each training set.",
-        i = "On the same data, estimates will be too good. Call {.fn step}
-             inside {.fn learner_custom} to avoid that."
-      ),
-      "selected_model"
-    )
+  model_learner(model, data, weight_type, call)
+}
+
+# A learner from what the user gave as one. A workflow that is not fitted has
+# no rows to be checked on.
+as_learner <- function(x, call, weight_type = NULL) {
+  if (!is_fitted_model(x)) {
+    x
+  } else if (inherits(x, "model_spec")) {
+    parsnip_learner(read_spec(x, call))
+  } else if (inherits(x, "workflow") && is.null(x$pre$mold)) {
+    parsnip_learner(read_workflow(x, call))
+  } else {
+    model_learner(x, NULL, weight_type, call)
   }
-  new_learner("model", record$class, list(model = record))
+}
+
+model_learner <- function(model, data, weight_type, call) {
+  reader <- model_reader(model, weight_type, call)
+  found <- reproduce_model(reader, data)
+  if (!is.null(found)) {
+    return(found$learner)
+  }
+  read <- reader$read(data %||% first_data(reader))
+  doubts <- c(read$names, read$detached)
+  if (!is.null(data) || reader$keeps_data || length(doubts) > 0) {
+    refuse_unreproduced(reader, read, data, call)
+  }
+  read$learner
 }
 
 model_kind <- function() {
@@ -77,74 +118,191 @@ model_kind <- function() {
 
 model_methods <- function(settings, population, call) {
   record <- settings$model
-  refitter <- refitters()[[record$class]]
-  classes <- match_response(record$formula[[2]], population, call)
+  classes <- match_response(
+    record$formula[[2]], population, call, record$classes
+  )
   check_subset_kept(record$subset, population, call)
   population <- with_variables(population, record$variables, call)
-  check_model_suits(record, refitter, population, call)
-  terms <- formula_terms(record$formula)
-  coded <- unlist(lapply(terms, coded_variables))
-  predictor <- function(predict) {
-    if (!is.null(predict)) {
-      function(fitted, x) predict_despite_levels(predict, fitted, x)
-    }
+  check_model_suits(record, population, call)
+  population <- text_as_factors(population, sort)
+  # The model's own contrasts are used, and predict() warns of any others.
+  for (name in intersect(names(record$contrasts), names(population[["x"]]))) {
+    attr(population$x[[name]], "contrasts") <- NULL
   }
-  list(
-    population = population,
-    fit = function(x, y) {
-      y <- if (is.factor(y)) factor(y, classes) else y
-      fit <- function(x, constant) {
-        kept <- Filter(function(term) !needs_variation(term, constant), terms)
-        refit_model(record, refitter, kept, x, y)
-      }
-      fit_despite_levels(fit, x, coded)
+  c(list(population = population), refit_methods(record, classes))
+}
+
+# `classes` are the response's, as `match_response()` gives them.
+refit_methods <- function(record, classes) {
+  refitter <- refitters()[[record$class]]
+  methods <- list(
+    fit = function(x, y, constant, right, names) {
+      y <- if (is.factor(y)) droplevels(factor(y, classes)) else y
+      right <- without_constants(right, x[constant])
+      own <- names(classes)[match(levels(y), classes)]
+      refit_model(record, right, x, y, own, names)
     },
-    classes = predictor(refitter$classes), means = predictor(refitter$means)
+    classes = refitter$classes,
+    means = if (!identical(record$predicts, "classes")) {
+      function(fitted, x) model_means(refitter, fitted, x)
+    },
+    link = if (is.function(record$arguments$family$linkfun)) {
+      record$arguments$family
+    }
+  )
+  right <- record$formula[[3]]
+  with_learnt_terms(
+    despite_levels(methods, coded_variables(right), refitter$places_unseen),
+    right, environment(record$formula)
   )
 }
 
-# An offset has no coefficient, so it may be constant.
-needs_variation <- function(term, constant) {
-  !rlang::is_call(term, "offset") && any(all.vars(term) %in% constant)
-}
-
-# Returns a list of the `fit` and the `classes` that it saw.
-refit_model <- function(record, refitter, terms, x, y) {
-  data <- with_response(x, y, ".response")
+# `own` has the model's names for the classes in `y`, and `renamed` is as in
+# `with_learnt_terms()`. Rows without a response only shape the terms, as rows
+# that the user's own fit dropped did. Returns a list of the `fit`, the
+# `classes` that it saw and its `formula`.
+refit_model <- function(record, right, x, y, own, renamed) {
+  refitter <- refitters()[[record$class]]
   env <- new.env(parent = environment(record$formula))
-  env$.rows <- data
-  formula <- formula_from(quote(.response), terms, env)
-  refit <- rlang::call2(
-    refitter$fit, formula,
-    data = quote(.rows), !!!record$arguments, !!!record$by_row,
-    .ns = refitter$package
-  )
+  formula <- rlang::new_formula(quote(.response), right, env)
+  env$.rows <- with_own_response(with_response(x, y, ".response"), record, own)
+  arguments <- refitter$for_classes(record$arguments, own)
+  arguments$contrasts <- kept_contrasts(record, formula, env$.rows, renamed)
+  if (anyNA(y)) {
+    arguments$subset <- quote(!is.na(.response))
+  }
   # rms would look for the summaries of the original data.
   rlang::local_options(datadist = NULL)
-  fit <- eval(refit, env)
+  fit <- refitter$run(refitter, formula, c(arguments, record$by_row))
   list(
-    fit = if (is.null(refitter$finish)) fit else refitter$finish(fit, record),
-    classes = levels(data$.response)
+    fit = refitter$finish(fit, record), classes = levels(y), formula = formula
   )
 }
 
-check_model_suits <- function(record, refitter, population, call) {
+# Weights may be computed from the response, under its own name.
+with_own_response <- function(data, record, own) {
+  name <- term_name(record$formula[[2]])
+  if (name %in% variables_in(record$by_row)) {
+    y <- data$.response
+    data[[name]] <- if (is.null(own)) y else type.convert(own, as.is = TRUE)[y]
+  }
+  data
+}
+
+kept_contrasts <- function(record, formula, data, renamed) {
+  contrasts <- record$contrasts
+  at <- match(names(renamed), names(contrasts), 0)
+  names(contrasts)[at] <- renamed[at > 0]
+  contrasts <- contrasts[names(contrasts) %in% all.vars(formula)]
+  for (name in names(Filter(is.matrix, contrasts))) {
+    present <- levels(factor(data[[name]][!is.na(data$.response)]))
+    contrasts[[name]] <- contrasts[[name]][present, , drop = FALSE]
+  }
+  if (length(contrasts) > 0) contrasts
+}
+
+# A constant category multiplies nothing, so x:g becomes x. An offset has no
+# coefficient, and may be constant.
+without_constants <- function(right, constant) {
+  if (length(constant) == 0) {
+    return(right)
+  }
+  categories <- names(Filter(is_nominal, constant))
+  reduce <- function(term) {
+    if (rlang::is_call(term, ":")) {
+      parts <- Filter(length, lapply(as.list(term)[-1], reduce))
+      return(Reduce(function(a, b) call(":", a, b), parts))
+    }
+    if (!is.symbol(term) || !as.character(term) %in% categories) term
+  }
+  terms <- lapply(formula_terms(rlang::new_formula(NULL, right)), reduce)
+  varies <- function(term) {
+    is_offset(term) || !any(all.vars(term) %in% names(constant))
+  }
+  sum_of(Filter(varies, Filter(length, terms)))
+}
+
+# Some models are fitted to the response less the offset, and predict that.
+model_means <- function(refitter, fitted, x) {
+  means <- refitter$means(fitted, x)
+  if (identical(refitter$offset, "subtracted")) {
+    for (term in Filter(is_offset, formula_terms(fitted$formula))) {
+      means <- means + eval(term[[2]], x, environment(fitted$formula))
+    }
+  }
+  means
+}
+
+# The model without predictors, if the learner is or holds one with an offset.
+offset_learner <- function(learner) {
+  if (learner$kind != "model") {
+    return(Find(length, lapply(learner[["inner"]], offset_learner)))
+  }
+  record <- learner$settings$model
+  offsets <- Filter(is_offset, formula_terms(record$formula))
+  if (length(offsets) == 0) {
+    return(NULL)
+  }
+  family <- record$arguments[["family"]]
+  record$class <- if (is.null(family)) "lm" else record$class
+  record$formula[[3]] <- sum_of(offsets)
+  record$arguments <- Filter(length, list(family = family))
+  record$by_row <- list()
+  new_learner("model", "offset alone", list(model = record))
+}
+
+check_model_suits <- function(record, population, call) {
+  refitter <- refitters()[[record$class]]
   classes <- possible_classes(population)
-  if (isTRUE(refitter$binary) && length(classes) > 2) {
+  if (refitter$binary && length(classes) > 2) {
     raise_error(
       "A binomial model needs two classes, but {.var {population$response}} has
        {length(classes)}.",
       "argument", call
     )
   }
-  incomplete <- names(Filter(anyNA, population[["x"]]))
-  if (length(incomplete) > 0 && !isTRUE(refitter$takes_missing)) {
+  check_types_kept(record$nominal, population, call)
+  incomplete <- unusable_columns(record, population[["x"]])
+  if (length(incomplete) > 0 && !refitter$takes_missing) {
     raise_error(
       c(
         "{.fn {refitter$fit}} cannot predict the rows where {.var {incomplete}}
          {?is/are} missing.",
         i = "Leave those rows out of the data, as the model's own fit did, or
              fill them in within {.fn learner_custom}."
+      ),
+      "data", call
+    )
+  }
+}
+
+# A term such as is.na(x) has a value where its column has none.
+unusable_columns <- function(record, x) {
+  incomplete <- names(Filter(anyNA, x))
+  if (length(incomplete) == 0) {
+    return(NULL)
+  }
+  lacks_values <- function(expr) {
+    value <- value_in(expr, x, environment(record$formula))
+    !has_row_values(value, x) || anyNA(value)
+  }
+  exprs <- c(formula_variables(record$formula), record$by_row)
+  intersect(incomplete, variables_in(Filter(lacks_values, exprs)))
+}
+
+# `nominal` says whether the model read each plain column as categories.
+check_types_kept <- function(nominal, population, call) {
+  x <- population_predictors(population, 1L)
+  names <- intersect(names(nominal), names(x))
+  changed <- names[vapply(x[names], is_nominal, NA) != nominal[names]]
+  if (length(changed) > 0) {
+    name <- changed[[1]]
+    types <- c("numbers", "categories")[1 + c(nominal[[name]], !nominal[[name]])]
+    raise_error(
+      c(
+        "The model read {.var {name}} as {types[[1]]}, but here it holds
+         {types[[2]]}.",
+        i = "Give the column the type that it had when the model was fitted."
       ),
       "data", call
     )

@@ -22,7 +22,41 @@ read_workflow <- function(workflow, call) {
     }
   )
   response <- workflow_response(parts$preprocessor, call)
+  check_model_formula(workflow$fit$actions$model$formula, response, call)
+  if (inherits(parts$preprocessor, "formula")) {
+    workflow$pre$actions$formula$formula <- with_constants(parts$preprocessor)
+  }
   c(model, list(workflow = workflow, response = response))
+}
+
+# Values are taken now, because they may have changed by the time of a fit.
+with_constants <- function(formula) {
+  env <- environment(formula)
+  constants <- find_constants(formula_variables(formula), NULL, Inf, env)
+  environment(formula) <- list2env(constants, parent = env)
+  formula
+}
+
+# add_model() may give the model a formula of its own.
+check_model_formula <- function(formula, response, call) {
+  if (is.null(formula)) {
+    return()
+  }
+  outcome <- term_name(without_conversion(formula[[2]]))
+  if (outcome != term_name(response)) {
+    raise_error(
+      c(
+        "The workflow's outcome is {.code {term_name(response)}}, but its model
+         predicts {.code {outcome}}, which is on another scale.",
+        i = "Transform the outcome in the data instead."
+      ),
+      "argument", call
+    )
+  }
+  offset <- Find(is_offset, formula_variables(formula))
+  if (!is.null(offset)) {
+    refuse_offset(offset, call)
+  }
 }
 
 workflow_response <- function(preprocessor, call) {
@@ -45,33 +79,85 @@ workflow_response <- function(preprocessor, call) {
 }
 
 workflow_methods <- function(model, population, call) {
-  classes <- match_response(model$response, population, call)
+  workflow <- model$workflow
+  known <- levels(workflow$pre$mold$outcomes[[1]])
+  classes <- match_response(model$response, population, call, known)
+  variables <- workflow_variables(workflow, supplied_columns(population))
+  population <- with_variables(population, variables, call)
+  check_workflow_weights(workflow, population_predictors(population, 1L), call)
+  c(list(population = population), workflow_refit_methods(model, classes))
+}
+
+workflow_refit_methods <- function(model, classes) {
   workflow <- model$workflow
   workflow$fit$actions$model$spec <- with_mode(model$spec, !is.null(classes))
   name <- term_name(model$response)
   preprocessor <- workflows::extract_preprocessor(workflow)
-  if (inherits(preprocessor, "formula")) {
-    # The verb has already computed a response such as log(y).
-    workflow$pre$actions$formula$formula[[2]] <- as.name(name)
-  }
-  variables <- workflow_variables(preprocessor, population)
-  list(
-    population = with_variables(population, variables, call),
-    fit = function(x, y) {
-      y <- if (is.factor(y)) droplevels(factor(y, classes)) else y
-      fit <- function(x, constant) {
-        x[[name]] <- as_recipe_expects(y, preprocessor, name)
-        fitted <- fit_workflow(workflow, x, constant)
-        check_outcome_kept(fitted$workflow, y)
-        fitted
-      }
-      fit_despite_levels(fit, x, coded_variables(preprocessor))
-    },
-    predict = function(fit, x, type) {
-      x[fit$zeroed] <- 0
-      stats::predict(fit$workflow, x, type = type)
+  checked <- FALSE
+  fit <- function(x, y, constant, right = NULL, names = NULL) {
+    y <- if (is.factor(y)) droplevels(factor(y, classes)) else y
+    x[[name]] <- as_recipe_expects(y, preprocessor, name)
+    if (!is.null(right)) {
+      # The verb has already computed a response such as log(y).
+      workflow$pre$actions$formula$formula[2:3] <- list(as.name(name), right)
     }
-  )
+    fitted <- fit_workflow(workflow, x, constant)
+    check_outcome_kept(fitted$workflow, y)
+    checked <<- checked || predicts_row_by_row(fitted, x, methods)
+    fitted
+  }
+  methods <- c(list(fit = fit), parsnip_predictors(
+    model, !is.null(classes),
+    function(fitted, x, type) {
+      x[fitted$zeroed] <- 0
+      stats::predict(fitted$workflow, x, type = type)
+    }
+  ))
+  own_rule <- places_unseen(model$spec) || has_step_for_unseen(preprocessor)
+  any_levels <- despite_levels(methods, own_rule = own_rule)
+  if (inherits(preprocessor, "formula")) {
+    with_learnt_terms(any_levels, preprocessor[[3]], environment(preprocessor))
+  } else {
+    any_levels
+  }
+}
+
+has_step_for_unseen <- function(preprocessor) {
+  steps <- if (inherits(preprocessor, "recipe")) preprocessor$steps
+  kinds <- unlist(lapply(steps, class))
+  any(grepl("^step_(novel|other|lencode|embed|woe|dummy_hash)", kinds))
+}
+
+# A step such as step_mutate(z = x - mean(x)) would learn from the test rows.
+# Returns TRUE, or refuses.
+predicts_row_by_row <- function(fitted, x, methods) {
+  predict <- function(rows) {
+    method <- methods$means %||% methods$classes
+    with_random_state_kept(attempt(
+      unname(as.matrix(method(fitted, vctrs::vec_slice(x, rows))))
+    ))
+  }
+  all <- predict(seq_len(nrow(x)))
+  for (rows in list(1, nrow(x) - 1:0, seq(1, nrow(x), 3))) {
+    some <- predict(rows)
+    if (length(all) > 0 && length(some) > 0 &&
+      !isTRUE(all.equal(some, all[rows, , drop = FALSE], tolerance = 1e-5)) &&
+      is.numeric(all)) {
+      refuse_pooled_term("a step or term of the workflow")
+    }
+  }
+  TRUE
+}
+
+workflow_weights <- function(workflow) {
+  column <- workflow$pre$actions$case_weights$col
+  if (!is.null(column)) term_name(rlang::quo_get_expr(column))
+}
+
+check_workflow_weights <- function(workflow, x, call) {
+  for (name in intersect(workflow_weights(workflow), names(x))) {
+    check_weights_usable(x[[name]], name, NULL, call)
+  }
 }
 
 # A recipe insists on the type that the outcome had when it was written.
@@ -108,19 +194,110 @@ check_outcome_kept <- function(fitted, y) {
 }
 
 # A formula with `.`, and selected variables, may take any of the plain columns.
-workflow_variables <- function(preprocessor, population) {
+workflow_variables <- function(workflow, columns) {
+  preprocessor <- workflows::extract_preprocessor(workflow)
   if (inherits(preprocessor, "recipe")) {
     roles <- summary(preprocessor, original = TRUE)
     return(unique(roles$variable[!roles$role %in% "outcome"]))
   }
-  columns <- supplied_columns(population)
   is_computed <- function(name) {
     term <- parse_name(name)
     is.call(term) && any(all.vars(term) %in% columns)
   }
-  plain <- Filter(Negate(is_computed), columns)
-  if (!inherits(preprocessor, "formula")) {
-    return(plain)
+  named <- if (inherits(preprocessor, "formula")) {
+    setdiff(all.vars(preprocessor[[3]]), c(".", ls(environment(preprocessor))))
   }
-  union(plain, setdiff(all.vars(preprocessor[[3]]), "."))
+  unique(c(
+    Filter(Negate(is_computed), columns), named, workflow_weights(workflow)
+  ))
+}
+
+# Fitted workflows -------------------------------------------------------------
+
+# As `model_reader()` describes.
+workflow_reader <- function(workflow, call) {
+  workflow <- with_fitted_settings(workflow)
+  model <- read_workflow(workflow, call)
+  mold <- workflow$pre$mold
+  if (is.null(mold)) {
+    raise_error(
+      c(
+        "The workflow has not been fitted, so it has no rows.",
+        i = "Give a formula, the data, and the workflow as {.arg learner}."
+      ),
+      "argument", call
+    )
+  }
+  preprocessor <- workflows::extract_preprocessor(model$workflow)
+  ptypes <- mold$blueprint$ptypes
+  variables <- unique(c(
+    names(ptypes$predictors), workflow_variables(model$workflow, NULL)
+  ))
+  env <- environment(preprocessor) %||% baseenv()
+  learner <- parsnip_learner(model)
+  for_classes <- is.factor(mold$outcomes[[1]])
+  predictors <- parsnip_predictors(model, for_classes, stats::predict)
+  list(
+    sources = c(
+      function() if (inherits(preprocessor, "recipe")) preprocessor$template,
+      function() molded_inputs(workflow)
+    ),
+    keeps_data = FALSE, stored = ignore,
+    read = function(data) {
+      list(
+        learner = learner, names = workflow_names(workflow, preprocessor),
+        formula = formula_from(model$response, lapply(variables, as.name), env),
+        methods = function(classes) {
+          workflow_refit_methods(model, if (for_classes) classes)
+        }
+      )
+    },
+    rows = function(data) list(seq_len(nrow(data))),
+    fitted = function(x, y) {
+      own <- mold$outcomes[[1]]
+      plain <- function(y) sort(if (for_classes) as.character(y) else c(y))
+      if (inherits(preprocessor, "recipe") && length(own) != length(y) ||
+        isTRUE(all.equal(plain(own), plain(y)))) {
+        (predictors$means %||% predictors$classes)(workflow, x)
+      }
+    }
+  )
+}
+
+# Some engines keep the value of a setting, such as glmnet's penalty.
+with_fitted_settings <- function(workflow) {
+  kept <- Filter(is.numeric, workflow$fit$fit$spec$args)
+  for (name in names(kept)) {
+    workflow$fit$actions$model$spec$args[[name]] <- rlang::quo(!!kept[[name]])
+  }
+  workflow
+}
+
+# The names that a workflow's settings and formula read from an environment.
+workflow_names <- function(workflow, preprocessor) {
+  spec <- workflows::extract_spec_parsnip(workflow)
+  settings <- lapply(c(spec$args, spec$eng_args), rlang::get_expr)
+  c(
+    variables_in(settings),
+    if (inherits(preprocessor, "formula")) ls(environment(preprocessor))
+  )
+}
+
+# The plain columns that a fitted workflow kept, with factors put together again
+# from their indicators.
+molded_inputs <- function(workflow) {
+  mold <- workflow$pre$mold
+  data <- vctrs::vec_cbind(mold$outcomes, mold$predictors)
+  data[workflow_weights(workflow)] <- list(workflow$pre$case_weights)
+  factors <- Filter(is_nominal, mold$blueprint$ptypes$predictors)
+  for (name in setdiff(names(factors), names(data))) {
+    ptype <- factors[[name]]
+    levels <- levels(ptype) %||% if (is.logical(ptype)) c(FALSE, TRUE)
+    columns <- match(paste0(name, levels), gsub("`", "", names(data)))
+    if (length(levels) > 1 && !anyNA(columns[-1])) {
+      code <- 1 + drop(as.matrix(data[columns[-1]]) %*% seq_along(levels[-1]))
+      data[[name]] <- if (is.logical(ptype)) code == 2 else new_factor(code, levels)
+    }
+  }
+  data
 }

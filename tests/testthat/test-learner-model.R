@@ -3,7 +3,8 @@ fold <- rep(1:3, 40)
 
 expect_like_loop <- function(fit, formula, predict, data = clinic, k = fold) {
   expected <- looped(data, k, function(train, test) predict(fit(train), test))
-  found <- refitted_means(formula, data, learner_model(fit(data)), k)
+  learner <- learner_model(fit(data), weight_type = "importance")
+  found <- refitted_means(formula, data, learner, k)
   last <- seq(to = ncol(found), length.out = ncol(expected))
   expect_equal(found[, last, drop = FALSE], expected)
 }
@@ -166,25 +167,18 @@ test_that("caret tunes again in each training set", {
     caret::train(cost ~ age + sex, d, method = "lm", trControl = control)
   }
   expect_like_loop(linear, cost ~ ., stats::predict)
-  expect_identical(model_data(local({
-    caret::train(cost ~ age, clinic, method = "lm", trControl = control)
-  })), clinic)
+  expect_identical(nrow(cv_estimate(linear(clinic), estimator = est_cv(2))), 1L)
   control$index <- list(1:60, 61:120)
   expect_argument_error(learner_model(linear(clinic)), "`index`")
 })
 
-test_that("a level seen only in the test rows counts as the first", {
-  clinic$site <- c("z", rep(c("a", "b"), length.out = 119))
-  clinic$code <- c(1, 2, 9, rep(1:2, each = 3, length.out = 117))
+test_that("columns that are constant in training are left out", {
   clinic$rare <- factor(c("n", "y", rep("n", 118)))
-  fit <- lm(cost ~ age + site + factor(code) + rare, clinic)
-  design <- cbind(stats::model.matrix(fit), clinic$cost)
-  expected <- looped(design, fold, function(train, test) {
-    slopes <- stats::lm.fit(train[, -8], train[, 8])$coefficients
-    test[, -8] %*% replace(slopes, is.na(slopes), 0)
-  })
+  fit <- lm(cost ~ years + age:rare, clinic)
+  expected <- predict(lm(cost ~ years + age, clinic[fold != 2, ]), clinic)
   expect_equal(
-    refitted_means(cost ~ ., clinic, learner_model(fit), fold), expected
+    refitted_means(cost ~ ., clinic, learner_model(fit), fold)[fold == 2],
+    unname(expected[fold == 2])
   )
 })
 
@@ -205,8 +199,6 @@ test_that("the original data and variables are not needed", {
   before <- run()
   assign("degree", 5, environment(stats::formula(fit[[1]])))
   expect_identical(run(), before)
-  expect_identical(model_data(fit[[1]]), clinic)
-  expect_error(model_data(fit[[2]]), class = "cvmoments_error_data")
 })
 
 test_that("a model works on a table", {
@@ -215,20 +207,6 @@ test_that("a model works on a table", {
   curve <- learning_curve(pop_table(Titanic), model, 500, reps = 2, seed = 1)
   expect_equal(curve$mean_ge, (367 + 126) / 2201)
   expect_true(is_written_in_r(model))
-})
-
-test_that("model_formula() and model_data() give what the model used", {
-  k <- 2
-  clinic$age[1:2] <- NA
-  clinic$years[[3]] <- NA
-  fit <- lm(log(cost) ~ poly(w, k) + age, clinic, sex == "f", weights = visits)
-  expect_equal(
-    model_formula(fit), log(cost) ~ w + age + visits,
-    ignore_formula_env = TRUE
-  )
-  expect_identical(model_data(fit), subset(clinic, sex == "f" & !is.na(age)))
-  clinic <- clinic[1:50, ]
-  expect_error(model_data(fit), "no longer", class = "cvmoments_error_data")
 })
 
 test_that("what cannot be refitted honestly is refused with the reason", {
@@ -263,11 +241,15 @@ test_that("what cannot be refitted honestly is refused with the reason", {
     "learner_custom" = "glm"
   )
   for (i in seq_along(refused)) {
-    expect_argument_error(learner_model(refused[[i]]), names(refused)[[i]])
+    expect_argument_error(
+      learner_model(refused[[i]], weight_type = "importance"),
+      names(refused)[[i]]
+    )
   }
-  expect_warning(
-    learner_model(stats::step(lm(mpg ~ wt + qsec, mtcars), trace = 0)),
-    class = "cvmoments_warning_selected_model"
+  expect_error(
+    run(log(cost) ~ ., logged, transform(clinic, age = cut(age, 3))),
+    "`age` as numbers",
+    class = "cvmoments_error_data"
   )
 })
 

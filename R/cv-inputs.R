@@ -1,0 +1,231 @@
+#' Validating a fitted model
+#'
+#' [cv_estimate()], [cv_interval()], [cv_compare()], [cv_audit()] and
+#' [pop_like()] take a fitted model in place of a formula, data and a learner.
+#' They then validate that model, on the rows that it was fitted to.
+#' [learner_model()] lists the kinds of model, and says how each is refitted.
+#'
+#' @section Which rows:
+#' The rows are looked for in the fit itself, then under the name in its call,
+#' and then in its model frame. They count as found only if a refit to them
+#' reproduces the model's fitted values. So a model may have been fitted in a
+#' loop or a function, and its data may have changed since. Rows that the fit
+#' left out, by `subset` or for missing values, are left out here too.
+#'
+#' If the rows are not found, give them as `data`. Do the same to supply a
+#' `group` column that the fit did not keep. Other rows are refused, because
+#' refitting to them would not test the model that you have.
+#'
+#' `cv_compare(fit1, fit2)` needs two models of the same response, fitted to the
+#' same rows.
+#'
+#' @section Speed:
+#' A linear [lm()] or logistic [glm()] is refitted by [learner_linear()] or
+#' [learner_logistic()], many times faster, if that reproduces its fitted values
+#' and it has no weights, offset or term that learns from the rows. Any other
+#' model is refitted by its own function.
+#'
+#' @examples
+#' fit <- glm(case ~ spontaneous + induced, binomial, infert)
+#' cv_estimate(fit, metric = "auc", seed = 1)
+#' cv_compare(fit, update(fit, . ~ . - induced), metric = "auc", seed = 1)
+#' @name fitted_models
+NULL
+
+#' The one way in for the verbs that work on a data set
+#'
+#' @param reference For `cv_compare()`, a learner or a fitted model.
+#' @return A list of the `formula`, the `data`, the `learner` and any
+#'   `reference`, and the data as `encoded`.
+#' @noRd
+read_inputs <- function(formula, data, learner, group, weight_type, call,
+                        reference = NULL) {
+  check_given(formula, "formula", call)
+  if (!is_fitted_model(formula)) {
+    encoded <- encode_data(formula, data, call, group = group)
+    check_given(learner, "learner", call)
+    return(list(
+      formula = formula, data = data, encoded = encoded,
+      learner = with_weight_type(learner, weight_type, call),
+      reference = with_weight_type(reference, weight_type, call)
+    ))
+  }
+  if (!missing(learner)) {
+    raise_error(
+      "A fitted model is its own learner, so leave {.arg learner} out.",
+      "argument", call
+    )
+  }
+  data <- if (!missing(data)) check_model_data(data, call)
+  found <- find_model(formula, data, weight_type, call)
+  if (is_fitted_model(reference)) {
+    found <- with_rival(found, find_model(reference, data, weight_type, call), call)
+  } else if (is.null(reference)) {
+    found <- built_in_twin(found, formula, call) %||% found
+  } else {
+    found$reference <- reference
+  }
+  check_group_kept(group, found$data, call)
+  found$encoded <- encode_model_rows(found, group, call)
+  found[c("formula", "data", "encoded", "learner", "reference")]
+}
+
+with_weight_type <- function(learner, weight_type, call) {
+  weight_type <- check_weight_type(weight_type, call)
+  if (rlang::is_bare_list(learner)) {
+    lapply(learner, with_weight_type, weight_type, call)
+  } else if (is_fitted_model(learner)) {
+    as_learner(learner, call, weight_type)
+  } else {
+    learner
+  }
+}
+
+check_model_data <- function(data, call) {
+  if (!is.data.frame(data)) {
+    raise_error(
+      c(
+        "After a fitted model comes {.arg data}, which must be a data frame, not
+         {describe_value(data)}.",
+        i = "Name the other arguments, as in {.code estimator = est_cv(5)}."
+      ),
+      "argument", call
+    )
+  }
+  data
+}
+
+# As `reproduce_model()`, but a model whose rows are not found is refused.
+find_model <- function(model, data, weight_type, call) {
+  reader <- model_reader(model, weight_type, call)
+  found <- reproduce_model(reader, data)
+  if (is.null(found)) {
+    found <- from_stored_terms(reader$stored(), data)
+  }
+  if (is.null(found)) {
+    refuse_unreproduced(reader, reader$read(data %||% first_data(reader)), data, call)
+  }
+  # The rows are chosen already.
+  found$learner$settings$model$subset <- NULL
+  found$data <- as_model_read(found$data, all.vars(found$formula), found$rows)
+  found
+}
+
+from_stored_terms <- function(reader, data) {
+  if (!is.null(reader) && is.null(data)) reproduce_model(reader)
+}
+
+# The model has settled what its columns mean: text is categories as it stands,
+# and a class that no row has is no class.
+as_model_read <- function(data, variables, rows) {
+  for (name in intersect(variables, names(data))) {
+    column <- data[[name]]
+    if (is.character(column)) {
+      data[[name]] <- factor(column, sort(unique(column[rows])))
+    } else if (inherits(column, "haven_labelled")) {
+      data[[name]] <- as.double(column)
+    }
+  }
+  response <- variables[[1]]
+  if (is.factor(data[[response]])) {
+    present <- levels(droplevels(data[[response]][rows]))
+    data[[response]] <- factor(data[[response]], present)
+  }
+  data
+}
+
+check_group_kept <- function(group, data, call) {
+  if (rlang::is_string(group) && !group %in% names(data)) {
+    raise_error(
+      c(
+        "The rows of the model have no column {.var {group}} for {.arg group}.",
+        i = "Give the rows that it was fitted to, with that column, as
+             {.arg data}."
+      ),
+      "data", call
+    )
+  }
+}
+
+# Rows keep the numbers that they have in the user's data.
+encode_model_rows <- function(found, group, call) {
+  data <- vctrs::vec_slice(found$data, found$rows)
+  encoded <- encode_data(found$formula, data, call, group = group)
+  encoded$rows <- found$rows[encoded$rows]
+  encoded
+}
+
+# Two models are tested on the same splits, so they share one set of columns.
+with_rival <- function(found, rival, call) {
+  own <- vctrs::vec_slice(found$data, found$rows)
+  columns <- intersect(all.vars(rival$formula), names(rival$data))
+  theirs <- vctrs::vec_slice(rival$data[columns], rival$rows)
+  shared <- intersect(columns, all.vars(found$formula))
+  same <- function(a, b) isTRUE(all.equal(as.vector(a), as.vector(b)))
+  if (nrow(own) != nrow(theirs) ||
+    !all(mapply(same, own[shared], theirs[shared]))) {
+    raise_error(
+      c(
+        "The two models were not fitted to the same rows and values.",
+        x = if (nrow(own) != nrow(theirs)) {
+          "One has {nrow(own)} rows, and the other {nrow(theirs)}."
+        },
+        i = "Fit both to the rows that are complete for either."
+      ),
+      "data", call
+    )
+  }
+  at <- match(seq_len(nrow(found$data)), found$rows)
+  added <- setdiff(columns, shared)
+  found$data[added] <- vctrs::vec_slice(theirs[added], at)
+  variables <- lapply(list(found, rival), function(x) all.vars(x$formula[[3]]))
+  found$formula[[3]] <- sum_of(lapply(unique(unlist(variables)), as.name))
+  found$reference <- rival$learner
+  found
+}
+
+# `found`, with the built-in learner that makes the same fits; or NULL.
+built_in_twin <- function(found, model, call) {
+  record <- found$learner$settings$model
+  if (!is_plain_linear(record, found$data)) {
+    return(NULL)
+  }
+  family <- stats::family(model)
+  found$formula <- record$formula
+  found$learner <- switch(paste(family$family, family$link),
+    "gaussian identity" = learner_linear(),
+    "binomial logit" = learner_logistic()
+  )
+  gap <- if (!is.null(found[["learner"]])) {
+    tryCatch(twin_gap(found, call), cvmoments_error = ignore)
+  }
+  if (isTRUE(gap <= allowance(as.matrix(found$fitted)))) found
+}
+
+# A term that learns from the rows must learn again in each fit, which only the
+# model's own function does.
+is_plain_linear <- function(record, data) {
+  if (!isTRUE(record$class %in% c("lm", "glm")) || length(record$by_row) > 0) {
+    return(FALSE)
+  }
+  is_fixed <- function(expr) {
+    learnt <- learn_variable(expr, data, environment(record$formula))
+    !is_offset(expr) && identical(learnt, expr)
+  }
+  all(vapply(formula_variables(record$formula), is_fixed, NA))
+}
+
+# How far the built-in learner's fitted values lie from the model's.
+twin_gap <- function(found, call) {
+  last <- function(x) sort(as.matrix(x)[, NCOL(x)])
+  gap <- metric_custom(
+    function(truth, prediction) distance(last(prediction), last(found$fitted)),
+    type = if (NCOL(found$fitted) == 1) "numeric" else "prob"
+  )
+  suppressMessages(suppressWarnings({
+    encoded <- encode_model_rows(found, NULL, call)
+    case <- data_cases(encoded, found$learner, call, gap)[[1]]
+    run <- quiet_run(new_run(1, 1, 1))
+    whole_data_estimates(case, list(list(kind = "apparent")), run)[[1]]
+  }))
+}

@@ -1,0 +1,169 @@
+# A term may learn from the rows that it is computed on, as `x - mean(x)` does.
+# predict() would then learn again from the test rows. So whatever a term learns
+# from the training rows is written into it before each fit.
+
+# Applies `change` to each variable of a formula's right side.
+map_variables <- function(expr, change) {
+  operators <- c("+", "-", "*", "/", ":", "^", "(", "%in%")
+  if (!rlang::is_call(expr, operators)) {
+    return(if (is.language(expr)) change(expr) else expr)
+  }
+  expr[-1] <- lapply(as.list(expr)[-1], map_variables, change)
+  expr
+}
+
+map_inner_calls <- function(expr, change, ...) {
+  inner <- which(vapply(as.list(expr), is.call, NA))
+  expr[inner] <- lapply(as.list(expr)[inner], change, ...)
+  expr
+}
+
+# NULL if `expr` cannot be computed here, as a smooth of mgcv's may not be.
+value_in <- function(expr, x, env) {
+  tryCatch(suppressWarnings(eval(expr, x, env)), error = function(error) NULL)
+}
+
+has_row_values <- function(value, x) {
+  is.atomic(value) && !is.null(value) && NROW(value) == nrow(x)
+}
+
+reads_columns <- function(expr, x) {
+  any(all.vars(expr) %in% names(x))
+}
+
+# A variable of a formula, with what it learns from the rows `x` written in.
+learn_variable <- function(expr, x, env) {
+  if (!is.call(expr) || !reads_columns(expr, x)) {
+    return(expr)
+  }
+  value <- value_in(expr, x, env)
+  learnt <- map_inner_calls(expr, learn_argument, x, env)
+  if (!has_row_values(value, x)) {
+    lapply(Filter(is.call, as.list(learnt)[-1]), check_row_by_row, expr, x, env)
+    return(learnt)
+  }
+  learnt <- with_parameters(learnt, expr, value, x, env)
+  check_row_by_row(learnt, expr, x, env)
+  learnt
+}
+
+# A summary of the rows, such as a mean, is replaced by its value.
+learn_argument <- function(expr, x, env) {
+  value <- if (reads_columns(expr, x)) value_in(expr, x, env)
+  if (is.null(value) || !has_row_values(value, x)) {
+    return(value %||% expr)
+  }
+  learnt <- map_inner_calls(expr, learn_argument, x, env)
+  if (rlang::is_call(learnt, c("factor", "as.factor", "ordered"), n = 1)) {
+    # The enclosing call may depend on the codes.
+    return(call("factor", learnt[[2]], levels(value), ordered = is.ordered(value)))
+  }
+  with_parameters(learnt, expr, value, x, env)
+}
+
+# Writes in knots, centres and breaks. Breaks that come from the rows are opened
+# at both ends, for a test row may lie beyond the training rows.
+with_parameters <- function(learnt, original, value, x, env) {
+  if (!rlang::is_call(learnt, "cut")) {
+    return(stats::makepredictcall(value, learnt))
+  }
+  learnt <- match.call(cut.default, learnt)
+  breaks <- eval(learnt$breaks, x, env)
+  if (length(breaks) == 1) {
+    ends <- range(eval(learnt$x, x, env), na.rm = TRUE)
+    breaks <- seq(ends[[1]], ends[[2]], length.out = breaks + 1)
+  } else if (!reads_columns(match.call(cut.default, original)$breaks, x)) {
+    return(learnt)
+  }
+  learnt$breaks <- c(-Inf, unname(sort(breaks))[-c(1, length(breaks))], Inf)
+  learnt
+}
+
+# A rank, a lag or a group's mean changes when a row is computed alone.
+check_row_by_row <- function(learnt, original, x, env) {
+  value <- value_in(learnt, x, env)
+  if (!has_row_values(value, x)) {
+    return()
+  }
+  plain <- function(value) {
+    as.matrix(if (is.factor(value)) as.character(value) else unclass(value))
+  }
+  value <- plain(value)
+  known <- which(!is.na(value[, 1]))
+  ranked <- known[order(value[known, 1])]
+  inputs <- x[intersect(all.vars(learnt), names(x))]
+  for (row in unique(c(ranked[c(1, length(ranked))], known[length(known)]))) {
+    alone <- value_in(learnt, vctrs::vec_slice(inputs, row), env)
+    if (!is.null(alone) &&
+      !isTRUE(all.equal(c(plain(alone)), c(unname(value[row, ]))))) {
+      refuse_pooled_term(paste0("`", term_name(original), "`"))
+    }
+  }
+}
+
+refuse_pooled_term <- function(term) {
+  raise_error(
+    c(
+      "The value of {term} in one row depends on the other rows, so it would be
+       computed from the test rows.",
+      i = "Write out the summaries that it needs, as in {.code I(x - mean(x))},
+           or learn it from the training rows in {.fn learner_custom}."
+    ),
+    "pooled_term", NULL
+  )
+}
+
+#' Make a model's methods learn its terms from the training rows
+#'
+#' A categorical term, such as `cut(x, 3)`, becomes a column, so that the rule
+#' for unseen levels reaches it.
+#'
+#' @param methods As from `despite_levels()`. Their `fit` also gets the `right`
+#'   side as learnt, and the `names` of the new columns, named by their terms.
+#' @param right,env The right side of the model's formula, and its environment.
+#' @noRd
+with_learnt_terms <- function(methods, right, env) {
+  with_columns <- function(x, columns) {
+    x[names(columns)] <- lapply(columns, eval, x, env)
+    x
+  }
+  predictor <- function(predict) {
+    if (!is.null(predict)) {
+      function(fitted, x) predict(fitted$model, with_columns(x, fitted$columns))
+    }
+  }
+  list(
+    fit = function(x, y) {
+      learnt <- learn_right_side(right, x, env)
+      x <- with_columns(x, learnt$columns)
+      model <- methods$fit(x, y, right = learnt$right, names = learnt$names)
+      list(model = model, columns = learnt$columns)
+    },
+    classes = predictor(methods$classes), means = predictor(methods$means)
+  )
+}
+
+# rms and mgcv look for a formula's constants in the global environment.
+with_constants_written <- function(expr, x, env) {
+  names <- intersect(setdiff(all.vars(expr), names(x)), ls(env))
+  do.call(substitute, list(expr, Filter(is.atomic, mget(names, env))))
+}
+
+learn_right_side <- function(right, x, env) {
+  columns <- list()
+  names <- character()
+  right <- map_variables(right, function(expr) {
+    learnt <- learn_variable(with_constants_written(expr, x, env), x, env)
+    value <- if (is.call(expr)) value_in(learnt, x, env)
+    if (!is_nominal(value) || !has_row_values(value, x)) {
+      return(learnt)
+    }
+    term <- term_name(expr)
+    if (!term %in% names(names)) {
+      names[[term]] <<- paste0(".term", length(names) + 1)
+      columns[[names[[term]]]] <<- learnt
+    }
+    as.name(names[[term]])
+  })
+  list(right = right, columns = columns, names = names)
+}
