@@ -156,7 +156,8 @@ combine_splits <- function(job, held_out, full_fit, run) {
 # A user's metric need not cope with constant predictions, so its failure there
 # only leaves the baseline unknown.
 baseline_estimates <- function(case, plans, run) {
-  case$learner <- baseline_learner(case$population)
+  case$learner <- offset_learner(case$learner) %||%
+    baseline_learner(case$population)
   run <- quiet_run(run)
   usable <- !vapply(plans, function(plan) isTRUE(plan$no_baseline), logical(1))
   values <- matrix(NA_real_, length(plans), length(case$metrics))

@@ -20,8 +20,8 @@ new_learner <- function(kind, label, settings) {
 # argument's default.
 check_learner <- function(x, arg = caller_arg(x), call = caller_env()) {
   x <- check_part(
-    x, "cvmoments_learner", names(learner_kinds()),
-    "a learner, such as learner_knn() or learner_custom() makes", arg, call
+    as_learner(x, call), "cvmoments_learner", names(learner_kinds()),
+    "a learner, such as learner_knn() makes, or a fitted model", arg, call
   )
   known <- names(learner_kind(x$kind)$checks)
   if (!all(rlang::names2(x$settings) %in% known)) {

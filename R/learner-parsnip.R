@@ -11,16 +11,18 @@
 #' probability 0. A training set with a single class predicts that class without
 #' a fit.
 #'
-#' Factors keep all their levels. If a parsnip model cannot be fitted that way,
-#' it is fitted again without unused levels and constant columns. If it cannot
-#' predict a level that training lacked, as `glm` cannot, that level counts as
-#' the first one present.
+#' Factors keep all their levels. If a model cannot be fitted that way, it is
+#' fitted again without unused levels and constant columns. A level that
+#' training lacked follows the rule in [learner_model()], unless a recipe has a
+#' step for it, such as `step_novel()`.
 #'
 #' @section Workflows:
 #' A workflow applies its own formula or recipe to each training set. Use
-#' the formula `y ~ .`, where `y` is the workflow's outcome. A recipe may
-#' not transform a numeric outcome, because the predictions would be on another
-#' scale.
+#' the formula `y ~ .`, where `y` is the workflow's outcome. Its case weights
+#' must be importance weights. These are refused: a recipe or model formula that
+#' transforms a numeric outcome, an offset, and a step whose value in one row
+#' depends on the other rows. A fitted workflow is checked as in
+#' [learner_model()].
 #'
 #' @section mlr3:
 #' A learner gets numbers for dates and times, and for any logical or ordered
@@ -41,11 +43,13 @@
 learner_parsnip <- function(spec) {
   call <- current_env()
   check_given(spec, "spec", call)
-  model <- if (inherits(spec, "workflow")) {
-    read_workflow(spec, call)
-  } else {
-    read_spec(spec, call)
+  if (!inherits(spec, c("workflow", "model_spec"))) {
+    refuse_spec(spec, call)
   }
+  as_learner(spec, call)
+}
+
+parsnip_learner <- function(model) {
   spec <- model$spec
   settings <- lapply(c(spec$args, spec$eng_args), rlang::get_expr)
   label <- adapter_label(class(spec)[[1]], settings, spec$engine)
@@ -63,11 +67,7 @@ parsnip_kind <- function() {
 read_spec <- function(spec, call) {
   modes <- c("classification", "regression", "unknown")
   if (!inherits(spec, "model_spec") || !isTRUE(spec$mode %in% modes)) {
-    refuse_argument(
-      spec,
-      "a parsnip specification or a workflow, for classification or regression",
-      "spec", call
-    )
+    refuse_spec(spec, call)
   }
   rlang::check_installed("parsnip")
   spec$args[] <- lapply(spec$args, settle_argument, call)
@@ -78,6 +78,14 @@ read_spec <- function(spec, call) {
   list(
     spec = spec, predicts = predicts,
     packages = parsnip::required_pkgs(with_mode(spec, "classes" %in% predicts))
+  )
+}
+
+refuse_spec <- function(spec, call) {
+  refuse_argument(
+    spec,
+    "a parsnip specification or a workflow, for classification or regression",
+    "spec", call
   )
 }
 
@@ -122,37 +130,39 @@ parsnip_methods <- function(settings, population, call) {
   model <- settings$spec
   # An extension package registers its engines when it loads.
   lapply(c("parsnip", model$packages), loadNamespace)
+  if (!is.null(model[["workflow"]])) {
+    return(workflow_methods(model, population, call))
+  }
   for_classes <- !is.null(population$classes)
-  methods <- if (is.null(model[["workflow"]])) {
-    spec_methods(with_mode(model$spec, for_classes), population)
-  } else {
-    workflow_methods(model, population, call)
+  spec <- with_mode(model$spec, for_classes)
+  fit <- function(x, y, constant) {
+    data <- with_response(with_plain_names(x), y)
+    parsnip::fit(spec, .class ~ ., data[c(!names(x) %in% constant, TRUE)])
   }
-  predictor <- function(type) {
-    predict <- function(fit, x) methods$predict(fit, x, type)
-    function(fitted, x) predict_despite_levels(predict, fitted, x)
-  }
-  list(
-    population = methods$population, fit = methods$fit,
-    classes = predictor("class"),
-    means = predictor(if (for_classes) "prob" else "numeric")
+  predictors <- parsnip_predictors(model, for_classes, function(fit, x, type) {
+    stats::predict(fit, with_plain_names(x), type = type)
+  })
+  c(
+    list(population = with_sorted_text(population)),
+    despite_levels(c(fit = fit, predictors), own_rule = places_unseen(spec))
   )
 }
 
-spec_methods <- function(spec, population) {
+# `predict` is a function of a fit, the predictors and parsnip's `type`.
+parsnip_predictors <- function(model, for_classes, predict) {
+  of_type <- function(type) function(fit, x) predict(fit, x, type = type)
   list(
-    population = with_sorted_text(population),
-    fit = function(x, y) {
-      fit_despite_levels(function(x, constant) {
-        data <- with_response(with_plain_names(x), y)
-        kept <- !names(x) %in% constant
-        parsnip::fit(spec, .class ~ ., data[c(kept, TRUE)])
-      }, x)
-    },
-    predict = function(fit, x, type) {
-      stats::predict(fit, with_plain_names(x), type = type)
+    classes = if (for_classes) of_type("class"),
+    means = if (!for_classes) {
+      of_type("numeric")
+    } else if ("probabilities" %in% model$predicts) {
+      of_type("prob")
     }
   )
+}
+
+places_unseen <- function(spec) {
+  identical(spec$engine, "rpart")
 }
 
 # parsnip::fit() gives text the levels that factor() does, and so another

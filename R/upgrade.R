@@ -15,7 +15,24 @@ from_format_1.default <- function(x) {
 
 #' @export
 from_format_1.cvmoments_learner <- function(x) {
-  if (isTRUE(x[["adapted"]])) upgrade_adapter(x) else x
+  if (isTRUE(x[["adapted"]])) {
+    return(upgrade_adapter(x))
+  }
+  # A model's argument `offset` was kept apart from its formula.
+  offset <- x$settings[["model"]]$by_row$offset
+  if (!is.null(offset)) {
+    record <- x$settings$model
+    record$formula[[3]] <- call("+", record$formula[[3]], call("offset", offset))
+    record$by_row$offset <- NULL
+    x$settings$model <- record
+  }
+  # A workflow's formula did not hold its own constants.
+  formula <- x$settings[["spec"]]$workflow$pre$actions$formula$formula
+  if (!is.null(formula)) {
+    x$settings$spec$workflow$pre$actions$formula$formula <-
+      with_constants(formula)
+  }
+  x
 }
 
 # Version 0.1.0 saved an adapter as a custom learner whose functions enclose the
