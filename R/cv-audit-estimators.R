@@ -5,7 +5,7 @@
 audit_estimators <- function(estimator, study) {
   estimator <- estimator %||% audit_candidates(study)
   estimators <- check_estimators(estimator, study$call)
-  real <- data_sample(study$real, study$data)
+  real <- study$sample
   plan_estimators(estimators, real, study$call)
   estimators <- lapply(estimators, for_kept_rows, real)
   made <- case_sample(list(

@@ -4,11 +4,7 @@ trial_run <- function(study) {
   warnings <- list()
   started <- proc.time()[["elapsed"]]
   withCallingHandlers(
-    suppressMessages(classes = "cvmoments_message", cv_estimate(
-      study$formula, study$data, study$learner, est_cv(matching_folds(study)),
-      metric = study$metric, group = study$group, seed = study$seed,
-      threads = study$threads
-    )),
+    estimate_study(study, est_cv(matching_folds(study)), study$metric),
     cvmoments_warning = function(warning) {
       warnings[[length(warnings) + 1]] <<- warning
       tryInvokeRestart("muffleWarning")
@@ -30,7 +26,7 @@ seconds_a_fit <- function(study, started) {
 time_holdouts <- function(study, fits) {
   run <- quiet_run(new_run(study$seed, study$threads, 1))
   holdouts <- list(est_holdout(1 / matching_folds(study), fits))
-  sample <- data_sample(study$real, study$data)
+  sample <- study$sample
   plans <- plan_estimators(holdouts, sample, study$call)
   job <- splits_job(study$case, plans, all_predictions(study$case), run)
   system.time(run_splits(job, run, NULL), gcFirst = FALSE)[["elapsed"]]
@@ -38,7 +34,7 @@ time_holdouts <- function(study, fits) {
 
 # Roughly how many fits an audit takes. A true performance counts as three.
 count_audit_fits <- function(study, estimators, reps, coverage_reps) {
-  sample <- data_sample(study$real, study$data)
+  sample <- study$sample
   plans <- plan_estimators(estimators, sample, study$call)
   a_sample <- count_plan_fits(plans, sample$rows)
   request <- interval_request("auto", 0.95, list(), NULL, study$units)

@@ -43,15 +43,7 @@
 #' a message of class `cvmoments_message_slow` says so at the start. The time is
 #' nearly in proportion to `reps`.
 #'
-#' A plain logistic [glm()] or [lm()] is refitted by [learner_logistic()] or
-#' [learner_linear()], which give the same fits much faster. Any other model is
-#' refitted by [learner_model()].
-#'
 #' @inheritParams pop_like
-#' @param formula Two-sided formula, read as [input_data] describes. Or a fitted
-#'   model of a kind that [learner_model()] takes, and then no `learner`.
-#' @param data Data frame. For a fitted model it may be left out, if the model's
-#'   own data can still be found.
 #' @param estimator An estimator or a list of them (see [estimators]). `NULL` is
 #'   the apparent value, a holdout of one third, 5, 10 and 5 x 10 folds, and the
 #'   .632+ and optimism bootstraps with 50 resamples. For classes the splits are
@@ -84,18 +76,13 @@
 #' plot(audit)
 #' @export
 cv_audit <- function(formula, data, learner, estimator = NULL, ...,
-                     metric = NULL, group = NULL, reps = NULL, coverage = TRUE,
-                     seed = NULL, threads = NULL) {
+                     metric = NULL, group = NULL, weight_type = NULL,
+                     reps = NULL, coverage = TRUE, seed = NULL,
+                     threads = NULL) {
   check_no_dots(...)
   call <- current_env()
-  check_given(formula, "formula", call)
-  if (is.list(formula) && is.object(formula) && !is.data.frame(formula)) {
-    given <- audited_model(formula, data, learner, call)
-    formula <- given$formula
-    data <- given$data
-    learner <- given$learner
-  }
-  study <- real_study(formula, data, learner, metric, group, seed, threads)
+  inputs <- read_inputs(formula, data, learner, group, weight_type, call)
+  study <- real_study(inputs, metric, seed, threads)
   estimators <- audit_estimators(estimator, study)
   usual_reps <- if (is_written_in_r(study$learner)) 40 else 200
   reps <- check_whole(reps %||% usual_reps, 10, 1e9, arg = "reps")
@@ -127,13 +114,17 @@ cv_audit <- function(formula, data, learner, estimator = NULL, ...,
 # The one real interval can afford more splits than the default, which keeps the
 # luck of the seed out of the headline.
 audit_intervals <- function(study, reference, reps) {
-  intervals <- without_notes(cv_interval(
-    study$formula, study$data, study$learner,
-    metric = study$metric, group = study$group,
+  settings <- list(
     repeats = min(max(25, reps %/% 2), 100),
-    splits = min(max(100, 5 * reps), 1000),
-    seed = study$seed, threads = study$threads
-  ))
+    splits = min(max(100, 5 * reps), 1000)
+  )
+  find <- function() {
+    case_intervals(
+      list(study$case), study$sample,
+      settings = settings, seed = study$seed, threads = study$threads
+    )
+  }
+  intervals <- without_notes(find())
   # Calibration has an ideal value, and no baseline to beat.
   baseline <- replace(reference$baseline, measures_calibration(study), NA)
   intervals$baseline <- baseline[match(intervals$metric, reference$metric)]

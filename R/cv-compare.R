@@ -62,13 +62,37 @@
 #' @export
 cv_compare <- function(formula, data, learner, reference, interval = "auto",
                        level = 0.95, ..., metric = NULL, group = NULL,
-                       stratify = NULL, folds = NULL, repeats = NULL,
-                       splits = NULL, halvings = NULL, times = NULL,
-                       test_fraction = NULL, seed = NULL, threads = NULL) {
+                       weight_type = NULL, stratify = NULL, folds = NULL,
+                       repeats = NULL, splits = NULL, halvings = NULL,
+                       times = NULL, test_fraction = NULL, seed = NULL,
+                       threads = NULL) {
   check_no_dots(...)
-  encoded <- encode_data(formula, data, group = group)
-  cases <- compared_cases(encoded, learner, reference, metric, current_env())
-  run_intervals("cv_compare", cases, data_sample(encoded, data), current_env())
+  call <- current_env()
+  titles <- c(object_title(substitute(formula)), object_title(substitute(data)))
+  # In cv_compare(fit1, fit2) the reference stands in the place of the data.
+  is_second <- !missing(data) && missing(reference) && !is.data.frame(data)
+  if (is_second && is_fitted_model(formula)) {
+    inputs <- read_inputs(
+      formula,
+      group = group, weight_type = weight_type, call = call, reference = data
+    )
+    if (length(unique(titles)) == 2 && is_fitted_model(data)) {
+      inputs$learner$label <- titles[[1]]
+      inputs$reference$label <- titles[[2]]
+    }
+  } else {
+    check_given(reference, "reference", call)
+    inputs <- read_inputs(
+      formula, data, learner, group, weight_type, call, reference
+    )
+  }
+  cases <- compared_cases(
+    inputs$encoded, inputs$learner, inputs$reference, metric, call
+  )
+  case_intervals(
+    cases, inputs$sample, interval, level, mget(interval_setting_names()),
+    stratify, seed, threads
+  )
 }
 
 #' @export

@@ -10,8 +10,13 @@
 #' usually much further: for that, use [cv_interval()].
 #'
 #' @inheritParams cv_error
-#' @param learner A learner, or a list of them, which are then tested on the
-#'   same splits; see [learners].
+#' @inheritParams learner_model
+#' @param formula Two-sided formula, read as [input_data] describes. Or a fitted
+#'   model, and then no `learner`; see [fitted_models].
+#' @param data Data frame. A fitted model needs it only if its own rows cannot
+#'   be found.
+#' @param learner A learner or a fitted model, or a list of them, which are then
+#'   tested on the same splits; see [learners].
 #' @param estimator An estimator, or a list of them; see [estimators]. `NULL` is
 #'   10-fold cross-validation, stratified if the response is classes.
 #' @param metric Character vector of names, a metric object, or a list of
@@ -52,13 +57,17 @@
 #' cv_estimate(mpg ~ wt + hp, mtcars, learner_linear(), seed = 1)
 #' @export
 cv_estimate <- function(formula, data, learner, estimator = NULL, ...,
-                        metric = NULL, group = NULL, seed = NULL,
-                        threads = NULL) {
+                        metric = NULL, group = NULL, weight_type = NULL,
+                        seed = NULL, threads = NULL) {
   check_no_dots(...)
   call <- current_env()
-  encoded <- encode_data(formula, data, group = group)
-  cases <- data_cases(encoded, learner, metric = metric)
-  sample <- data_sample(encoded, data)
+  inputs <- read_inputs(formula, data, learner, group, weight_type, call)
+  cases <- data_cases(inputs$encoded, inputs$learner, metric = metric)
+  estimate_cases(cases, inputs$sample, estimator, seed, threads)
+}
+
+estimate_cases <- function(cases, sample, estimator, seed, threads,
+                           call = caller_env()) {
   usual <- est_cv(stratify = !is.null(cases[[1]]$population$classes))
   estimators <- check_estimators(estimator %||% usual, call)
   plans <- plan_estimators(estimators, sample, call)

@@ -35,21 +35,31 @@ NULL
 #' The one way in for the verbs that work on a data set
 #'
 #' @param reference For `cv_compare()`, a learner or a fitted model.
-#' @return A list of the `formula`, the `data`, the `learner` and any
-#'   `reference`, and the data as `encoded`.
+#' @return A list of the `formula`, the `data`, the `group`, the `learner` and
+#'   any `reference`; the data as `encoded`; and their `sample`.
 #' @noRd
 read_inputs <- function(formula, data, learner, group, weight_type, call,
                         reference = NULL) {
   check_given(formula, "formula", call)
-  if (!is_fitted_model(formula)) {
+  if (is_fitted_model(formula)) {
+    inputs <- model_inputs(
+      formula, data, learner, reference, group, weight_type, call
+    )
+  } else {
     encoded <- encode_data(formula, data, call, group = group)
     check_given(learner, "learner", call)
-    return(list(
+    inputs <- list(
       formula = formula, data = data, encoded = encoded,
       learner = with_weight_type(learner, weight_type, call),
       reference = with_weight_type(reference, weight_type, call)
-    ))
+    )
   }
+  sample <- data_sample(inputs$encoded, inputs$data)
+  c(inputs, list(group = group, sample = sample))
+}
+
+model_inputs <- function(model, data, learner, reference, group, weight_type,
+                         call) {
   if (!missing(learner)) {
     raise_error(
       "A fitted model is its own learner, so leave {.arg learner} out.",
@@ -57,17 +67,21 @@ read_inputs <- function(formula, data, learner, group, weight_type, call,
     )
   }
   data <- if (!missing(data)) check_model_data(data, call)
-  found <- find_model(formula, data, weight_type, call)
-  if (is_fitted_model(reference)) {
-    found <- with_rival(found, find_model(reference, data, weight_type, call), call)
-  } else if (is.null(reference)) {
-    found <- built_in_twin(found, formula, call) %||% found
+  found <- find_model(model, data, weight_type, call)
+  if (is.null(reference)) {
+    found <- built_in_twin(found, model, call) %||% found
+  } else if (is_fitted_model(reference)) {
+    rival <- find_model(reference, data, weight_type, call)
+    found <- with_rival(found, rival, call)
   } else {
-    found$reference <- reference
+    found$reference <- with_weight_type(reference, weight_type, call)
   }
   check_group_kept(group, found$data, call)
-  found$encoded <- encode_model_rows(found, group, call)
-  found[c("formula", "data", "encoded", "learner", "reference")]
+  list(
+    formula = found$formula, data = found$data, learner = found$learner,
+    reference = found[["reference"]],
+    encoded = encode_model_rows(found, group, call)
+  )
 }
 
 with_weight_type <- function(learner, weight_type, call) {
@@ -179,7 +193,7 @@ with_rival <- function(found, rival, call) {
   added <- setdiff(columns, shared)
   found$data[added] <- vctrs::vec_slice(theirs[added], at)
   variables <- lapply(list(found, rival), function(x) all.vars(x$formula[[3]]))
-  found$formula[[3]] <- sum_of(lapply(unique(unlist(variables)), as.name))
+  found$formula[[3]] <- add_terms(lapply(unique(unlist(variables)), as.name))
   found$reference <- rival$learner
   found
 }

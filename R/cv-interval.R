@@ -179,14 +179,16 @@
 #' @export
 cv_interval <- function(formula, data, learner, interval = "auto",
                         level = 0.95, ..., metric = NULL, group = NULL,
-                        stratify = NULL, folds = NULL, repeats = NULL,
-                        splits = NULL, halvings = NULL, times = NULL,
-                        test_fraction = NULL, seed = NULL, threads = NULL) {
+                        weight_type = NULL, stratify = NULL, folds = NULL,
+                        repeats = NULL, splits = NULL, halvings = NULL,
+                        times = NULL, test_fraction = NULL, seed = NULL,
+                        threads = NULL) {
   check_no_dots(...)
-  encoded <- encode_data(formula, data, group = group)
-  cases <- data_cases(encoded, learner, metric = metric)
+  call <- current_env()
+  inputs <- read_inputs(formula, data, learner, group, weight_type, call)
+  cases <- data_cases(inputs$encoded, inputs$learner, metric = metric)
   case_intervals(
-    mark_named_metrics(cases, metric), data_sample(encoded, data), interval,
+    cases, inputs$sample, interval,
     level, mget(interval_setting_names()), stratify, seed, threads
   )
 }

@@ -36,14 +36,6 @@ case_intervals <- function(cases, sample, interval = "auto", level = 0.95,
   result
 }
 
-run_intervals <- function(verb, cases, sample, call) {
-  case_intervals(
-    mark_named_metrics(cases, call$metric), sample, call$interval, call$level,
-    mget(interval_setting_names(), call), call$stratify, call$seed,
-    call$threads, call
-  )
-}
-
 # A row for each target.
 run_method <- function(method, case, run) {
   job <- new_job(case, list(kind = "interval", method = method), run, fresh = 0)

@@ -121,12 +121,12 @@ is_offset <- function(term) {
   rlang::is_call(term, "offset")
 }
 
-sum_of <- function(terms) {
+add_terms <- function(terms) {
   Reduce(function(left, right) call("+", left, right), terms) %||% 1
 }
 
 formula_from <- function(response, terms, env) {
-  rlang::new_formula(response, sum_of(terms), env)
+  rlang::new_formula(response, add_terms(terms), env)
 }
 
 variables_in <- function(exprs) {

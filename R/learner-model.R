@@ -219,7 +219,7 @@ without_constants <- function(right, constant) {
   varies <- function(term) {
     is_offset(term) || !any(all.vars(term) %in% names(constant))
   }
-  sum_of(Filter(varies, Filter(length, terms)))
+  add_terms(Filter(varies, Filter(length, terms)))
 }
 
 # Some models are fitted to the response less the offset, and predict that.
@@ -245,7 +245,7 @@ offset_learner <- function(learner) {
   }
   family <- record$arguments[["family"]]
   record$class <- if (is.null(family)) "lm" else record$class
-  record$formula[[3]] <- sum_of(offsets)
+  record$formula[[3]] <- add_terms(offsets)
   record$arguments <- Filter(length, list(family = family))
   record$by_row <- list()
   new_learner("model", "offset alone", list(model = record))

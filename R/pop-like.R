@@ -58,11 +58,14 @@
 #' cv_moments(population, learner_lda(), n = 150, reps = 100, seed = 1)
 #' @export
 pop_like <- function(formula, data, learner, ..., metric = NULL, group = NULL,
-                     size = NULL, seed = NULL, threads = NULL) {
+                     weight_type = NULL, size = NULL, seed = NULL,
+                     threads = NULL) {
   check_no_dots(...)
-  study <- real_study(formula, data, learner, metric, group, seed, threads)
+  call <- current_env()
+  inputs <- read_inputs(formula, data, learner, group, weight_type, call)
+  study <- real_study(inputs, metric, seed, threads)
   population <- matched_population(study, size)
-  population$title <- object_title(substitute(data))
+  population$title <- if (!missing(data)) object_title(substitute(data))
   if (!all(population$check$matched)) {
     raise_warning(
       c(
@@ -98,9 +101,9 @@ pop_like_kind <- function() {
 
 # One learner on one data set, with its arguments checked. `real` is the encoded
 # data, `metric` the metrics as verbs take them, and `case` binds the two.
-real_study <- function(formula, data, learner, metric, group, seed, threads,
-                       call = caller_env()) {
-  real <- encode_data(formula, data, call, group = group)
+real_study <- function(inputs, metric, seed, threads, call = caller_env()) {
+  real <- inputs$encoded
+  learner <- inputs$learner
   learners <- labelled_list(learner, check_learner, "learner", call)
   if (length(learners) > 1) {
     refuse_argument(learner, "one learner", "learner", call)
@@ -111,7 +114,7 @@ real_study <- function(formula, data, learner, metric, group, seed, threads,
   # Each step has its own metrics, and all must tune by the same one.
   learner <- with_tuning_metric(learner, check_metrics(metric, call), call)
   reading <- if (is.null(case$population$classes)) "numbers" else "classes"
-  units <- sample_units(data_sample(real, data), by_group = TRUE)
+  units <- sample_units(inputs$sample, by_group = TRUE)
   if (units$count < fewest_units) {
     raise_error(
       "{.arg data} must have at least {fewest_units} {units$name}, not
@@ -120,7 +123,8 @@ real_study <- function(formula, data, learner, metric, group, seed, threads,
     )
   }
   list(
-    formula = formula, data = data, group = group, learner = learner,
+    formula = inputs$formula, data = inputs$data, group = inputs$group,
+    sample = inputs$sample, learner = learner,
     real = read_response_as(real, reading, call), case = case, units = units,
     metric = check_metrics(metric, call), seed = choose_seed(seed, call),
     threads = choose_threads(threads, call), call = call
@@ -141,11 +145,12 @@ usual_metrics <- function(real, learner, call) {
 
 # cv_estimate() on the real rows, which have already drawn their own warnings.
 estimate_real <- function(study, estimator, metric = study$metric) {
-  without_notes(cv_estimate(
-    study$formula, study$data, study$learner, estimator,
-    metric = metric, group = study$group, seed = study$seed,
-    threads = study$threads
-  ))
+  without_notes(estimate_study(study, estimator, metric))
+}
+
+estimate_study <- function(study, estimator, metric) {
+  cases <- data_cases(study$real, study$learner, study$call, metric)
+  estimate_cases(cases, study$sample, estimator, study$seed, study$threads)
 }
 
 without_notes <- function(expr) {

@@ -2,6 +2,10 @@ quick_audit <- function(..., reps = 10, threads = 1) {
   suppressMessages(cv_audit(..., reps = reps, seed = 1, threads = threads))
 }
 
+study_of <- function(...) {
+  real_study(read_inputs(..., NULL, NULL, NULL), NULL, 1, 1)
+}
+
 fit <- glm(case ~ spontaneous + induced, binomial, infert)
 audit <- quick_audit(fit)
 
@@ -35,18 +39,6 @@ test_that("a model, its formula and any threads give one audit", {
   )
   expect_identical(again, audit)
   expect_identical(.Random.seed, state)
-})
-
-test_that("only a model with the same fits is handed to a built-in learner", {
-  kind <- function(model) audited_model(model, call = NULL)$learner$kind
-  expect_identical(kind(lm(log(mpg) ~ wt * factor(am), mtcars)), "linear")
-  expect_identical(kind(glm(am ~ wt, binomial, mtcars)), "logistic")
-  others <- list(
-    glm(am ~ wt, binomial("probit"), mtcars), glm(carb ~ wt, poisson, mtcars),
-    lm(mpg ~ wt, mtcars, weights = hp), lm(mpg ~ wt + offset(am), mtcars),
-    lm(mpg ~ wt - 1, mtcars), lm(mpg ~ poly(wt, 2), mtcars)
-  )
-  expect_identical(unique(vapply(others, kind, "")), "model")
 })
 
 test_that("the advice is code that gives the value beside it", {
@@ -134,7 +126,7 @@ test_that("dependent rows draw a caution, and independent ones none", {
 })
 
 test_that("a slow learner is announced, with ways to shorten the wait", {
-  study <- real_study(case ~ age, infert, learner_lda(), "error", NULL, 1, 1)
+  study <- study_of(case ~ age, infert, learner_lda())
   announce <- function(seconds) {
     announce_time(seconds, study, list(est_cv()), 200, 100)
   }
@@ -157,7 +149,7 @@ test_that("the forecast of fits is near the number made", {
     type = "numeric"
   )
   quick_audit(mpg ~ wt, mtcars, counted)
-  study <- real_study(mpg ~ wt, mtcars, counted, NULL, NULL, 1, 1)
+  study <- study_of(mpg ~ wt, mtcars, counted)
   forecast <- count_audit_fits(study, audit_estimators(NULL, study), 10, 5)
   expect_equal(forecast, fits, tolerance = 0.35)
 })
