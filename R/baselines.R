@@ -2,8 +2,8 @@
 # with no predictors, and of the best possible model. Each metric's record says
 # which of these formulas are its own.
 
-# A model with no predictors predicts the population's class shares or its mean. With an offset that
-# model would still need fitting, so its true value is not known.
+# A model with no predictors predicts the population's class shares or its mean.
+# With an offset it would still need fitting, so its true value is not known.
 true_baselines <- function(case) {
   if (!is.null(offset_learner(case$learner))) {
     return(rep(NA_real_, length(case$metrics)))

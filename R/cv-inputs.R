@@ -117,7 +117,8 @@ find_model <- function(model, data, weight_type, call) {
     found <- from_stored_terms(reader$stored(), data)
   }
   if (is.null(found)) {
-    refuse_unreproduced(reader, reader$read(data %||% first_data(reader)), data, call)
+    read <- reader$read(data %||% first_data(reader))
+    refuse_unreproduced(reader, read, data, call)
   }
   # The rows are chosen already.
   found$learner$settings$model$subset <- NULL
@@ -137,7 +138,7 @@ as_model_read <- function(data, variables, rows) {
     if (is.character(column)) {
       data[[name]] <- factor(column, sort(unique(column[rows])))
     } else if (inherits(column, "haven_labelled")) {
-      data[[name]] <- as.double(column)
+      data[[name]] <- as.vector(unclass(column))
     }
   }
   response <- variables[[1]]

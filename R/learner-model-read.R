@@ -62,7 +62,8 @@ model_parts <- function(model, call) {
   }
   list(
     model = model, refitter = refitter, given = given,
-    envs = unique(c(env, callers)), formula = formula_from(formula[[2]], terms, env),
+    envs = unique(c(env, callers)),
+    formula = formula_from(formula[[2]], terms, env),
     by_row = Filter(length, given[names(given) %in% per_row_arguments])
   )
 }
@@ -191,12 +192,11 @@ read_model <- function(parts, data, weight_type, call) {
   check_offset_usable(parts, call)
   check_model_weights(parts, data, weight_type, call)
   subset <- parts$given[["subset"]]
+  code <- c(exprs, formula[[2]], subset)
   constants <- find_constants(
-    c(exprs, formula[[2]], subset), names(data), refitter$rows(model),
-    environment(formula)
+    code, names(data), refitter$rows(model), environment(formula)
   )
-  # Values are taken now, because they may have changed by the time of a fit.
-  environment(formula) <- list2env(constants, parent = environment(formula))
+  environment(formula) <- enclose(code, constants, environment(formula))
   response <- if (is.symbol(formula[[2]])) as.character(formula[[2]])
   arguments <- settled_arguments(parts, call)
   record <- list(
@@ -245,6 +245,13 @@ find_constants <- function(exprs, columns, rows, env) {
     is.function(fn) && !is.primitive(fn) && !isNamespace(environment(fn))
   }
   c(Filter(is_constant, values), Filter(is_users, functions))
+}
+
+# Values are taken now, because they may have changed by the time of a fit.
+enclose <- function(code, constants, env) {
+  columns <- setdiff(variables_in(code), names(constants))
+  copies <- copy_bindings(code, columns, env, alter = identity)
+  list2env(Filter(Negate(is.function), constants), parent = copies)
 }
 
 # An expression whose values would not follow the rows, or NULL.
@@ -371,7 +378,9 @@ check_weights_usable <- function(weights, name, weight_type, call) {
   classes <- paste0("hardhat_", names(weight_meanings), "_weights")
   type <- c(names(weight_meanings)[classes %in% class(weights)], weight_type)[1]
   if (is.na(type)) {
-    meanings <- sprintf("{.val %s}: %s.", names(weight_meanings), weight_meanings)
+    meanings <- sprintf(
+      "{.val %s}: %s.", names(weight_meanings), weight_meanings
+    )
     raise_error(
       c(
         "The model has the weights {.code {name}}, so give {.arg weight_type} to
@@ -384,7 +393,8 @@ check_weights_usable <- function(weights, name, weight_type, call) {
   if (type != "importance") {
     raise_error(
       c(
-        "The weights {.code {name}} are {type} weights, which are not supported.",
+        "The weights {.code {name}} are {type} weights, which are not
+         supported.",
         i = if (type == "frequency") {
           "Repeat each row that many times, and fit the model without weights."
         }

@@ -147,7 +147,7 @@ prior_of_classes <- function(prior, classes) {
 glm_refitter <- function(package, fit, ...) {
   new_refitter(
     package, fit, glm_predicts, glm_means,
-    row_names = function(model) rownames(model$model) %||% names(model$residuals),
+    row_names = function(model) rownames(model$model) %||% names(model$y),
     levels = function(model) levels(model$model[[1]]),
     offset = "predicted", fitted = fitted_values, binary = TRUE, ...
   )
@@ -303,7 +303,7 @@ rpart_parms <- function(model, given) {
     !isTRUE(all.equal(as.vector(parms$prior), as.vector(shares)))
   Filter(length, list(
     prior = if (chosen) rlang::set_names(as.vector(parms$prior), classes),
-    loss = matrix(parms$loss, length(classes), dimnames = list(classes, classes)),
+    loss = array(parms$loss, rep(length(classes), 2), list(classes, classes)),
     split = c("gini", "information")[[parms$split]]
   ))
 }

@@ -3,8 +3,8 @@
 # That also shows that the model's settings and constants were read rightly.
 
 # Returns what the reader's `read()` gives, with the `data`, the `rows` of them
-# that the model used and its `fitted` values there; or NULL. If `data` is given,
-# no other source is tried.
+# that the model used and its `fitted` values there; or NULL. If `data` is
+# given, no other source is tried.
 reproduce_model <- function(reader, data = NULL) {
   tried <- list()
   for (source in if (is.null(data)) reader$sources else c(function() data)) {
@@ -103,7 +103,8 @@ seeded_refit <- function(methods, x, y, rows, seed) {
     scores <- attempt(as_scores(
       predict(methods$fit(x, y), vctrs::vec_slice(x, rows)), levels(y)
     ))
-    list(scores = scores, is_random = !identical(state, globalenv()$.Random.seed))
+    is_random <- !identical(state, globalenv()$.Random.seed)
+    list(scores = scores, is_random = is_random)
   })
 }
 
@@ -202,9 +203,12 @@ own_predictions <- function(parts, x, y) {
     return(NULL)
   }
   stored <- refitter$fitted(model)
-  if (!is.null(stored)) {
+  if (!is.null(stored) && is.factor(y)) {
     present <- intersect(c(classes, levels(y)), y)
-    return(if (is.factor(y)) with_class_names(stored, present, nrow(x)) else stored)
+    return(with_class_names(stored, present, nrow(x)))
+  }
+  if (!is.null(stored)) {
+    return(stored)
   }
   fitted <- list(fit = model, classes = classes, formula = parts$formula)
   if (identical(refitter$predicts(model, NULL), "classes")) {
@@ -260,9 +264,10 @@ spline_input <- function(learnt, basis, env) {
 row_by_row <- c(
   "(", "+", "-", "*", "/", "^", "%%", "%/%", "<", ">", "<=", ">=", "==", "!=",
   "&", "|", "!", "%in%", "$", "[[", "[", "c", "I", "offset", "abs", "sign",
-  "sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "floor",
-  "ceiling", "round", "pmin", "pmax", "ifelse", "is.na", "factor", "as.factor",
-  "ordered", "relevel", "interaction", "as.numeric", "as.integer", "rep"
+  "sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos",
+  "floor", "ceiling", "round", "pmin", "pmax", "ifelse", "is.na", "factor",
+  "as.factor", "ordered", "relevel", "interaction", "as.numeric", "as.integer",
+  "rep"
 )
 
 # A reader of the same model whose data are its model frame, where terms that
@@ -275,9 +280,11 @@ stored_terms_reader <- function(parts, weight_type, call) {
     return(NULL)
   }
   renamed <- character()
-  stored <- function(expr, column = term_name(expr), name = make.names(column)) {
+  stored <- function(expr, column = term_name(expr),
+                     name = make.names(column)) {
     by_row <- all(all.names(expr) %in% c(row_by_row, all.vars(expr)))
-    if (!by_row || !column %in% names(data) || identical(expr, as.name(column))) {
+    if (!by_row || !column %in% names(data) ||
+      identical(expr, as.name(column))) {
       return(expr)
     }
     values <- data[[column]]
@@ -297,7 +304,8 @@ stored_terms_reader <- function(parts, weight_type, call) {
   response <- parts$formula[[2]]
   parts$formula[[2]] <- stored(response, name = term_name(response))
   parts$formula[[3]] <- map_variables(parts$formula[[3]], in_formula)
-  parts$by_row <- Map(stored, parts$by_row, sprintf("(%s)", names(parts$by_row)))
+  columns <- sprintf("(%s)", names(parts$by_row))
+  parts$by_row <- Map(stored, parts$by_row, columns)
   parts$given$subset <- NULL
   for (field in c("contrasts", "xlevels")) {
     at <- match(names(renamed), names(parts$model[[field]]), 0)

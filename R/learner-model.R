@@ -65,8 +65,8 @@
 #'   found.
 #' @param weight_type String that says what the model's weights mean, if it has
 #'   any. `"importance"` weights affect the fits only, and metrics count each
-#'   test row once. `"frequency"` and `"sampling"` weights are refused. hardhat's
-#'   classes of weights bring their own type.
+#'   test row once. `"frequency"` and `"sampling"` weights are refused.
+#'   hardhat's classes of weights bring their own type.
 #' @return A list of class `cvmoments_learner`.
 #' @examples
 #' fit <- glm(case ~ spontaneous + induced + poly(age, 2), binomial, infert)
@@ -297,7 +297,7 @@ check_types_kept <- function(nominal, population, call) {
   changed <- names[vapply(x[names], is_nominal, NA) != nominal[names]]
   if (length(changed) > 0) {
     name <- changed[[1]]
-    types <- c("numbers", "categories")[1 + c(nominal[[name]], !nominal[[name]])]
+    types <- c("numbers", "categories")[if (nominal[[name]]) 2:1 else 1:2]
     raise_error(
       c(
         "The model read {.var {name}} as {types[[1]]}, but here it holds

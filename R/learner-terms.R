@@ -56,7 +56,8 @@ learn_argument <- function(expr, x, env) {
   learnt <- map_inner_calls(expr, learn_argument, x, env)
   if (rlang::is_call(learnt, c("factor", "as.factor", "ordered"), n = 1)) {
     # The enclosing call may depend on the codes.
-    return(call("factor", learnt[[2]], levels(value), ordered = is.ordered(value)))
+    ordered <- is.ordered(value)
+    return(call("factor", learnt[[2]], levels(value), ordered = ordered))
   }
   with_parameters(learnt, expr, value, x, env)
 }

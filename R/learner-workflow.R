@@ -29,11 +29,10 @@ read_workflow <- function(workflow, call) {
   c(model, list(workflow = workflow, response = response))
 }
 
-# Values are taken now, because they may have changed by the time of a fit.
 with_constants <- function(formula) {
-  env <- environment(formula)
-  constants <- find_constants(formula_variables(formula), NULL, Inf, env)
-  environment(formula) <- list2env(constants, parent = env)
+  code <- c(formula_variables(formula), formula[[2]])
+  constants <- find_constants(code, NULL, Inf, environment(formula))
+  environment(formula) <- enclose(code, constants, environment(formula))
   formula
 }
 
@@ -296,7 +295,7 @@ molded_inputs <- function(workflow) {
     columns <- match(paste0(name, levels), gsub("`", "", names(data)))
     if (length(levels) > 1 && !anyNA(columns[-1])) {
       code <- 1 + drop(as.matrix(data[columns[-1]]) %*% seq_along(levels[-1]))
-      data[[name]] <- if (is.logical(ptype)) code == 2 else new_factor(code, levels)
+      data[[name]] <- vctrs::vec_cast(levels, ptype)[code]
     }
   }
   data

@@ -22,7 +22,9 @@ from_format_1.cvmoments_learner <- function(x) {
   offset <- x$settings[["model"]]$by_row$offset
   if (!is.null(offset)) {
     record <- x$settings$model
-    record$formula[[3]] <- call("+", record$formula[[3]], call("offset", offset))
+    record$formula[[3]] <- add_terms(
+      list(record$formula[[3]], call("offset", offset))
+    )
     record$by_row$offset <- NULL
     x$settings$model <- record
   }

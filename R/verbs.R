@@ -93,5 +93,4 @@ result_keys <- function(x) {
 
 verb_record.cv_estimate <- function(x) cv_estimate_verb()
 verb_record.cv_interval <- function(x) cv_interval_verb()
-mark_named_metrics <- function(cases, metric) cases
 with_metric_key <- function(frame, case) frame

@@ -69,7 +69,8 @@ test_that("the rows are the model's own, whatever its data's name holds now", {
       expect_equal(sort(found), sort(expected))
     }
   }
-  expect_equal(apparent(lm(clinic$cost ~ clinic$age)), mse(lm(cost ~ age, clinic)))
+  detached <- lm(clinic$cost ~ clinic$age)
+  expect_equal(apparent(detached), mse(detached))
 })
 
 test_that("rows that the fit dropped stay out, and keep their numbers", {
@@ -192,7 +193,8 @@ test_that("no term is computed from the test rows", {
     })
   )
   centre <- function(x) x - mean(x)
-  for (formula in c(cost ~ rank(age), cost ~ ave(age, sex), cost ~ centre(age))) {
+  pooled <- c(cost ~ rank(age), cost ~ ave(age, sex), cost ~ centre(age))
+  for (formula in pooled) {
     expect_refusal(cv_estimate(lm(formula, clinic)), "other rows")
   }
 })
@@ -255,7 +257,10 @@ test_that("offsets reach the predictions and the baseline", {
 test_that("priors and losses follow their classes", {
   skip_if_not_installed("MASS")
   skip_if_not_installed("rpart")
-  clinic$grade <- factor(pmin(as.integer(clinic$stage), 3), 3:1, c("z", "b", "a"))
+  clinic$grade <- factor(
+    clinic$stage, 4:1, c("z", "z", "b", "a"),
+    ordered = FALSE
+  )
   text <- transform(clinic, grade = as.character(grade))
   prior <- c(0.6, 0.3, 0.1)
   loss <- matrix(c(0, 1, 9, 1, 0, 1, 1, 4, 0), 3)
@@ -271,7 +276,8 @@ test_that("priors and losses follow their classes", {
       apparent(grade ~ ., text, fits[[i]]), mean(classes[[i]] != clinic$grade)
     )
   }
-  without_z <- refitted_means(grade ~ ., text, learner_model(fits[[1]]), text$grade)
+  lda <- learner_model(fits[[1]])
+  without_z <- refitted_means(grade ~ ., text, lda, text$grade)
   rest <- droplevels(clinic[clinic$grade != "z", ])
   expected <- predict(
     MASS::lda(grade ~ age + cost, rest, prior = c(0.75, 0.25)),
@@ -304,8 +310,9 @@ test_that("weights need their type, and may be computed from the response", {
     own_loop(weighted)
   )
   outside <- clinic$w
+  fit <- lm(cost ~ age, clinic, weights = outside)
   expect_equal(
-    held_out(lm(cost ~ age, clinic, weights = outside), weight_type = "importance"),
+    held_out(fit, weight_type = "importance"),
     own_loop(function(d) lm(cost ~ age, d, weights = w))
   )
 })
@@ -352,9 +359,11 @@ test_that("a fitted workflow is validated on its own rows", {
   withr::local_envvar(TZ = "UTC")
   skip_if_not_installed("workflows")
   skip_if_not_installed("recipes")
-  rows <- transform(clinic, sex = factor(sex), w = hardhat::importance_weights(w))
+  rows <- transform(clinic, sex = factor(sex))
+  rows$w <- hardhat::importance_weights(rows$w)
   flow <- function(preprocessor, ...) {
-    workflows::add_model(workflows::workflow(preprocessor), parsnip::linear_reg(), ...)
+    workflows::workflow(preprocessor) |>
+      workflows::add_model(parsnip::linear_reg(), ...)
   }
   fit <- function(flow, data = rows) generics::fit(flow, data)
   plain <- own_loop(function(d) lm(cost ~ age + sex, d))
@@ -371,6 +380,7 @@ test_that("a fitted workflow is validated on its own rows", {
   expect_refusal(cv_estimate(fit(flow(recipe), rows[1:60, ]), rows), "`data`")
   mutated <- flow(recipes::step_mutate(recipe, age = age - mean(age)))
   expect_error(held_out(cost ~ ., rows, mutated), "other rows")
-  logged <- flow(workflows::workflow_variables(cost, age), log(cost) ~ age)
+  columns <- workflows::workflow_variables(cost, age)
+  logged <- flow(columns, formula = log(cost) ~ age)
   expect_refusal(learner_parsnip(logged), "another\\s+scale")
 })

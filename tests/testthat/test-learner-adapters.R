@@ -37,11 +37,18 @@ test_that("parsnip's glm predicts as glm does, even without some levels", {
   by_indicators <- learner_custom(
     function(x, y) {
       design <- stats::model.matrix(~., x)
-      stats::glm.fit(design, y == "yes", family = stats::binomial())$coef
+      fit <- stats::glm.fit(design, y == "yes", family = stats::binomial())
+      list(slopes = replace(fit$coef, is.na(fit$coef), 0), design = design)
     },
-    function(slopes, x) {
-      slopes[is.na(slopes)] <- 0
-      ifelse(stats::model.matrix(~., x) %*% slopes > 0, "yes", "no")
+    function(fit, x) {
+      design <- stats::model.matrix(~., x)
+      unseen <- colSums(fit$design != 0) == 0
+      for (term in unique(attr(design, "assign")[unseen])) {
+        own <- attr(design, "assign") == term
+        rows <- rowSums(design[, own & unseen, drop = FALSE]) > 0
+        design[rows, own] <- rep(colMeans(fit$design)[own], each = sum(rows))
+      }
+      ifelse(design %*% fit$slopes > 0, "yes", "no")
     }
   )
   data <- study_rows()
