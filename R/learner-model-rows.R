@@ -32,21 +32,29 @@ first_data <- function(reader) {
 
 reproduce_on <- function(reader, data) {
   read <- reader$read(data)
-  variables <- all.vars(read$formula[[3]])
-  y <- value_in(read$formula[[2]], data, environment(read$formula))
-  if (!is.null(read$detached) || !all(variables %in% names(data)) ||
-    !has_row_values(y, data)) {
+  columns <- model_columns(read, data)
+  if (is.null(columns)) {
     return(NULL)
   }
-  x <- data[variables]
+  x <- columns$x
   for (rows in reader$rows(data)) {
-    own <- own_response(y, rows, learner_predicts(read$learner))
+    own <- own_response(columns$y, rows, learner_predicts(read$learner))
     fitted <- attempt(reader$fitted(vctrs::vec_slice(x, rows), own[rows]))
     if (!is.null(fitted) && refit_agrees(read, x, own, rows, fitted)) {
       return(c(read, list(data = data, rows = rows, fitted = fitted)))
     }
   }
   NULL
+}
+
+# The predictors `x` and the response `y`, or NULL if `data` lack them.
+model_columns <- function(read, data) {
+  variables <- all.vars(read$formula[[3]])
+  y <- value_in(read$formula[[2]], data, environment(read$formula))
+  if (is.null(read$detached) && all(variables %in% names(data)) &&
+    has_row_values(y, data)) {
+    list(x = data[variables], y = y)
+  }
 }
 
 # The response, missing outside the model's rows.
@@ -270,6 +278,11 @@ row_by_row <- c(
   "rep"
 )
 
+is_stored_by_row <- function(expr, column, frame) {
+  all(all.names(expr) %in% c(row_by_row, all.vars(expr))) &&
+    column %in% names(frame) && !identical(expr, as.name(column))
+}
+
 # A reader of the same model whose data are its model frame, where terms that
 # were computed row by row are plain columns. It serves when the data, or the
 # constants in such terms, are no longer what they were. NULL if there is no
@@ -282,9 +295,7 @@ stored_terms_reader <- function(parts, weight_type, call) {
   renamed <- character()
   stored <- function(expr, column = term_name(expr),
                      name = make.names(column)) {
-    by_row <- all(all.names(expr) %in% c(row_by_row, all.vars(expr)))
-    if (!by_row || !column %in% names(data) ||
-      identical(expr, as.name(column))) {
+    if (!is_stored_by_row(expr, column, data)) {
       return(expr)
     }
     values <- data[[column]]

@@ -139,9 +139,8 @@ predicts_row_by_row <- function(fitted, x, methods) {
   all <- predict(seq_len(nrow(x)))
   for (rows in list(1, nrow(x) - 1:0, seq(1, nrow(x), 3))) {
     some <- predict(rows)
-    if (length(all) > 0 && length(some) > 0 &&
-      !isTRUE(all.equal(some, all[rows, , drop = FALSE], tolerance = 1e-5)) &&
-      is.numeric(all)) {
+    same <- all.equal(some, all[rows, , drop = FALSE], tolerance = 1e-5)
+    if (is.numeric(all) && is.numeric(some) && !isTRUE(same)) {
       refuse_pooled_term("a step or term of the workflow")
     }
   }
