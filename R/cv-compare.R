@@ -19,29 +19,30 @@
 #' only the noise of the splits: a difference that stays on the border needs
 #' more data.
 #'
+#' @section Learners that seldom disagree:
+#' Two learners that agree on every row may still differ on others. So for
+#' classes, a difference in mistakes gets at least the exact binomial margins of
+#' the fewest disagreements that could make it. No disagreement in 100 rows
+#' gives -0.036 to 0.036 for the error rate. A difference in the AUC, the Brier
+#' score or the log loss allows for the rows that the sample has missed (see
+#' [cv_interval()]), in proportion to the splits on which both scored alike.
+#'
 #' @section False alarms:
-#' The table gives the percentage of simulated data sets on which a 95% interval
-#' excluded zero although the learners were equally good, with its standard
-#' error. Each had 100 rows, the metric was the error rate, and the settings
-#' were the defaults.
+#' On simulated data sets of 100 rows, the default 95% interval for the error
+#' rate excluded zero this often, although the learners were equally good:
 #'
-#' | `interval` | No signal | Equal signals |
-#' |---|---|---|
-#' | `"corrected_t"` | 6.2 (0.4) | 5.5 (0.7) |
-#' | `"nested"` | 3.2 (0.3) | 3.2 (0.6) |
-#' | `"conservative_z"` | 7.8 (0.4) | 3.6 (0.6) |
-#' | `"wald"` | 11.7 (0.5) | 6.2 (0.8) |
+#' * 2.5% (standard error 0.3) for naive Bayes against ID3, on 2,000 samples
+#'   from `pop_benchmark(5, 3, 0)`, where every model's true error is one half.
+#' * 6.0% (1.1) on 500 samples with two independent normal predictors, whose
+#'   class means each differ by one standard deviation. Each learner cut its own
+#'   predictor midway between the training means.
 #'
-#' "No signal" is naive Bayes against ID3 on 4,000 samples from
-#' `pop_benchmark(5, 3, 0)`, where every model's true error is one half. "Equal
-#' signals" is 1,000 samples with two independent normal predictors, whose class
-#' means each differ by one standard deviation; each learner cuts its own
-#' predictor midway between the training means. The script is
-#' `tools/false-alarms.R` in the package's repository.
+#' The script is `tools/false-alarms.R` in the package's repository.
 #'
-#' `"conservative_z"` is not conservative where the noise of its few small test
-#' sets dominates, because it uses a normal quantile with a variance from only
-#' ten halvings. Comparing many learners adds up their false alarms.
+#' `"wald"` gives more false alarms. So can `"conservative_z"`, where the noise
+#' of its few small test sets dominates, because it uses a normal quantile with
+#' a variance from only ten halvings. Comparing many learners adds up their
+#' false alarms.
 #'
 #' @inheritParams cv_interval
 #' @param interval Character vector of the intervals in [cv_interval()]. Here

@@ -34,11 +34,12 @@
 #' [metrics]. `"auto"` is `"nested"` for the error rate and for costs from
 #' [metric_cost()], and `"corrected_t"` for all other metrics.
 #'
-#' Small test sets bias R squared, the balanced error, calibration and the AUC
-#' of several classes, so these are *pooled*. The predictions of enough splits
-#' to test each row about twice are measured together, and a jackknife over
-#' those splits gives their variance. Pooling mixes different models, which
-#' tends to make a calibration slope a little too low.
+#' Small test sets bias R squared, the balanced error and calibration, so these
+#' are *pooled*. The predictions of enough splits to test each row about twice
+#' are measured together, and a jackknife over those splits gives their
+#' variance. Pooling mixes different models, which tends to make a calibration
+#' slope a little too low. An AUC is pooled only if few test sets could hold
+#' every one of three or more classes.
 #'
 #' In all but `"wald"`, the variance is taken to shrink towards the metric's
 #' limits, as in Wilson's interval for a proportion, so the interval is longer
@@ -82,41 +83,39 @@
 #' chooses `"bootstrap"`.
 #'
 #' @section How often the default covers:
-#' The table gives the percentage of 400 samples on which the default 95%
-#' interval held the true performance. Each figure has a standard error of 0.8
-#' to 1.6, and their mean is 93.4. "Events" is the share of the second class.
+#' The table gives the percentage of 400 samples of 100 rows on which the
+#' default 95% interval held the true performance. Each figure has a standard
+#' error of 0.6 to 1.5, and their mean is 94.1. "Events" is the share of the
+#' second class.
 #' "Width" is the mean width as a multiple of the width needed, so that 1 is
 #' about right. The width needed is taken as 3.92 times the root mean squared
 #' distance between the interval's centre and the truth.
 #'
-#' | Metric | Events | Learner | Covers, n = 100 | Width | n = 500 | Width |
-#' |---|---|---|---|---|---|---|
-#' | AUC | 50% | logistic | 91.2 | 0.86 | 92.8 | 0.98 |
-#' | AUC | 50% | lasso | 90.8 | 0.84 | 93.8 | 0.98 |
-#' | AUC | 50% | CART | 95.2 | 0.96 | 97.5 | 1.10 |
-#' | AUC | 10% | logistic | 92.8 | 0.81 | 89.2 | 0.83 |
-#' | AUC | 10% | lasso | 91.5 | 0.78 | 90.0 | 0.83 |
-#' | AUC | 10% | CART | 92.0 | 0.80 | 90.5 | 0.90 |
-#' | Brier | 50% | logistic | 90.2 | 0.90 | 93.8 | 0.99 |
-#' | Brier | 50% | lasso | 88.8 | 0.85 | 92.8 | 0.95 |
-#' | Brier | 50% | CART | 94.8 | 0.98 | 93.2 | 0.95 |
-#' | Brier | 10% | logistic | 95.8 | 1.40 | 97.2 | 1.07 |
-#' | Brier | 10% | lasso | 97.5 | 1.16 | 96.2 | 1.09 |
-#' | Brier | 10% | CART | 96.2 | 1.13 | 96.0 | 1.01 |
-#' | Squared error | | linear | 93.2 | 0.94 | 95.0 | 1.01 |
-#' | Squared error | | lasso | 94.2 | 0.96 | 94.0 | 1.00 |
-#' | Squared error | | CART | 92.2 | 0.92 | 94.8 | 0.98 |
+#' | Metric | Events | Learner | Covers | Width |
+#' |---|---|---|---|---|
+#' | AUC | 50% | logistic | 90.2 | 0.85 |
+#' | AUC | 50% | lasso | 90.0 | 0.82 |
+#' | AUC | 50% | CART | 96.0 | 0.97 |
+#' | AUC | 10% | logistic | 94.8 | 0.84 |
+#' | AUC | 10% | lasso | 94.8 | 0.84 |
+#' | AUC | 10% | CART | 99.0 | 2.12 |
+#' | Brier | 50% | logistic | 91.5 | 0.91 |
+#' | Brier | 50% | lasso | 90.2 | 0.86 |
+#' | Brier | 50% | CART | 94.8 | 1.00 |
+#' | Brier | 10% | logistic | 96.2 | 1.42 |
+#' | Brier | 10% | lasso | 97.5 | 1.16 |
+#' | Brier | 10% | CART | 97.2 | 1.14 |
+#' | Squared error | | linear | 92.5 | 0.94 |
+#' | Squared error | | lasso | 94.5 | 0.97 |
+#' | Squared error | | CART | 92.2 | 0.93 |
 #'
 #' The populations come from [pop_glm()], with ten independent predictors of
 #' which five have a slope of 0.5. The lasso's penalty was 0.02 for classes and
 #' 0.1 for numbers. The script is `tools/interval-coverage.R` in the package's
 #' repository.
 #'
-#' So the default is a little too narrow, most of all for the AUC of a rare
+#' So the default is often a little too narrow, and can be too wide for a rare
 #' outcome. For a mean over rows, `"nested"` is wider and covers more often.
-#' R squared is biased downwards on small test sets. At n = 30 to 100 its
-#' interval covers 88 to 90% of the time; at n = 30 and 50,
-#' `test_fraction = 0.4` raises that to about 92%.
 #'
 #' @section What the print-out warns of:
 #' * **Another seed.** A jackknife over the splits, repeats or resamples
