@@ -83,6 +83,7 @@ estimate_cases <- function(cases, sample, estimator, seed, threads,
   view <- function(case, found, run) estimates_part(case, found, sample, run)
   finish <- function(parts) {
     bound <- bind_parts(parts)
+    bound$metrics <- metric_detail(cases)
     warn_undefined_estimates(bound$table, plans)
     new_result("cv_estimate", bound$table, bound[names(bound) != "table"])
   }
