@@ -85,6 +85,7 @@ estimate_cases <- function(cases, sample, estimator, seed, threads,
     bound <- bind_parts(parts)
     bound$metrics <- metric_detail(cases)
     warn_undefined_estimates(bound$table, plans)
+    bound$metrics <- metric_detail(cases)
     new_result("cv_estimate", bound$table, bound[names(bound) != "table"])
   }
   data_estimates(
@@ -92,8 +93,8 @@ estimate_cases <- function(cases, sample, estimator, seed, threads,
   )
 }
 
-#' @evalNamespace vctrs_methods("cv_estimate")
-cv_estimate_verb <- function() {
+#' @export
+verb_record.cv_estimate <- function(x) {
   new_verb(
     "Estimated performance on new rows",
     keys = c("learner", "metric", "estimator"),

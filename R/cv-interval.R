@@ -149,8 +149,8 @@
 #'   each random split tests on. `NULL` is 0.2 for `"corrected_t"`, and
 #'   otherwise 0.1.
 #' @return A data frame of class `cv_interval` (see [results]), with `learner`,
-#'   `interval`, `estimate`, `lower`, `upper`, `se_estimate` and `level`, and
-#'   `metric` if one was given.
+#'   `interval`, `estimate`, `lower`, `upper`, `se_estimate`, `level` and
+#'   `metric`.
 #' @references
 #' Bates, S., Hastie, T. and Tibshirani, R. (2024). Cross-validation: what does
 #' it estimate and how well does it do it? *Journal of the American Statistical
@@ -192,7 +192,8 @@ cv_interval <- function(formula, data, learner, interval = "auto",
   )
 }
 
-cv_interval_verb <- function() {
+#' @export
+verb_record.cv_interval <- function(x) {
   new_verb(
     "Intervals for the true performance",
     keys = c("learner", "interval"),

@@ -82,7 +82,7 @@ interval_part <- function(found, case) {
   values <- found[c("estimate", "lower", "upper", "se", "level")]
   names(values)[c(1, 4)] <- paste0(c("", "se_"), found$role[[1]])
   noted <- c("lower", "upper", "noise_lower", "noise_upper", "undefined")
-  tables <- list(
+  list(
     table = cbind(keys, values),
     resampling = cbind(
       keys, found[c(noted, "remedy", "better")],
@@ -91,7 +91,6 @@ interval_part <- function(found, case) {
     ),
     scale = metric_scales(case, keys)
   )
-  lapply(tables, with_metric_key, case)
 }
 
 # `side` is 1 if two learners' midpoint is clearly above the metric's ideal, -1

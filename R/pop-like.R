@@ -79,26 +79,6 @@ pop_like <- function(formula, data, learner, ..., metric = NULL, group = NULL,
   population
 }
 
-pop_like_kind <- function() {
-  kind <- pop_data_kind()
-  kind$intact <- function(x) has_intact_rows(x) && is.data.frame(x$check)
-  kind$describe <- function(x) {
-    c(
-      sprintf(
-        "Samples from %s made-up %s, like %s real ones, with a blur of %.2f.",
-        format_count(population_size(x)), x$units$name,
-        format_count(x$units$count), x$blur
-      ),
-      sprintf(
-        "Cross-validated %s of %s: %.3g here, %.3g on the real rows%s.",
-        x$check$metric, x$learner, x$check$population, x$check$real,
-        ifelse(x$check$matched, "", ", which does not match")
-      )
-    )
-  }
-  kind
-}
-
 # One learner on one data set, with its arguments checked. `real` is the encoded
 # data, `metric` the metrics as verbs take them, and `case` binds the two.
 real_study <- function(inputs, metric, seed, threads, call = caller_env()) {

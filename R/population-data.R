@@ -81,6 +81,27 @@ has_intact_rows <- function(x) {
   )
 }
 
+# The rows that pop_like() makes up are drawn as real ones are.
+pop_like_kind <- function() {
+  kind <- pop_data_kind()
+  kind$intact <- function(x) has_intact_rows(x) && is.data.frame(x$check)
+  kind$describe <- function(x) {
+    c(
+      sprintf(
+        "Samples from %s made-up %s, like %s real ones, with a blur of %.2f.",
+        format_count(population_size(x)), x$units$name,
+        format_count(x$units$count), x$blur
+      ),
+      sprintf(
+        "Cross-validated %s of %s: %.3g here, %.3g on the real rows%s.",
+        x$check$metric, x$learner, x$check$population, x$check$real,
+        ifelse(x$check$matched, "", ", which does not match")
+      )
+    )
+  }
+  kind
+}
+
 count_rows <- function(population) {
   nrow(population$x)
 }

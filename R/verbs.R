@@ -88,9 +88,3 @@ result_keys <- function(x) {
   record <- verb_record(x)
   intersect(c(record$keys, record$last_keys, record$optional_keys), names(x))
 }
-
-# For the verbs whose files do not yet use the forms above. -----
-
-verb_record.cv_estimate <- function(x) cv_estimate_verb()
-verb_record.cv_interval <- function(x) cv_interval_verb()
-with_metric_key <- function(frame, case) frame
