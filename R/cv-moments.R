@@ -222,7 +222,7 @@ cv_study <- function(case, folds, repeats, stratify, request) {
       sources = cv_sources(case, folds, work, average_ties, scale),
       variance = if (work$with_estimate) "var_ce",
       control = if (average_ties && work$with_estimate) bayes_control(case),
-      fresh_rows = fresh_rows(case, with_folds = work$with_truth)
+      fresh_rows = fresh_rows(case)
     )
   }
   list(

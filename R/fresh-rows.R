@@ -9,10 +9,8 @@
 #'
 #' @param multiple Number. It is large where noise in the true value cannot be
 #'   taken out afterwards.
-#' @param with_folds Flag: whether the models of folds are tested besides. There
-#'   are ten of them in a usual replicate, so each gets fewer rows.
 #' @noRd
-fresh_rows <- function(case, multiple = 1, with_folds = FALSE) {
+fresh_rows <- function(case, multiple = 1) {
   population <- case$population
   sampled <- case$n * group_size(population)
   wanted <- function(least) max(least, ceiling(multiple * sampled))
@@ -21,7 +19,8 @@ fresh_rows <- function(case, multiple = 1, with_folds = FALSE) {
   plain <- !makes_points(population) && !has_known_masses(population)
   least <- if (plain) 5000 else 1000
   counts <- c(rows = wanted(least), labelled = wanted(least))
-  counts[["fold"]] <- wanted(if (with_folds) 500 else least)
+  # A usual replicate tests the models of ten folds, so each gets fewer rows.
+  counts[["fold"]] <- wanted(if (plain) least / 10 else least)
   counts <- pmin(counts, 10 * max_rows)
   if (makes_points(population)) {
     return(as.integer(made_test_size(population, counts)))

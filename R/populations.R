@@ -50,8 +50,8 @@
 #' mean squared errors and correlations, but remains in [replicates()].
 #'
 #' [estimator_moments()] draws 4 times the sample's rows, and [cv_coverage()] 50
-#' times. Where [cv_moments()] finds the true error as well as `cov_fold_ge`,
-#' each fold's model gets at least 500 rows.
+#' times. For `cov_fold_ge` on a set of real rows, [cv_moments()] gives each
+#' fold's model at least 500.
 #'
 #' @param p Numeric array, [table()] or [xtabs()] of counts or probabilities,
 #'   with the class as its last dimension and at most 10^7 cells for each class.

@@ -32,7 +32,7 @@ test_that("a plan with nothing in it runs to empty vectors", {
 test_that("columns that need no more work come free", {
   withr::local_options(cvmoments.exact_steps = 2e9)
   wide <- c(rep(3, 7), 2)
-  plan <- plan_for(wide, "knn", cv_spec(100, c(2, 10, 100)), "var_ce")
+  plan <- plan_for(wide, "knn", cv_spec(100, c(2, 10, 100)), "mean_ce")
   expect_setequal(plan$columns[[1]], c("mean_ce", "cov_fold_ge"))
   expect_setequal(plan$columns[[2]], "mean_ce")
   expect_setequal(plan$columns[[3]], c("mean_ce", "var_he"))

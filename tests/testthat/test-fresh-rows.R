@@ -36,5 +36,4 @@ test_that("a sample of groups is judged by as many rows as it has", {
 test_that("the folds' true errors at most double the work of cv_moments()", {
   asked <- function(...) rows_asked(cv_moments, real_rows(20000), 40, ...)
   expect_lt(asked(), 2 * asked(statistics = c("bias", "mse")))
-  expect_gt(asked(folds = 5, statistics = "cov_fold_ge"), 2 * 5000)
 })
