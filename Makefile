@@ -68,6 +68,7 @@ lint: lint-r lint-format lint-tidy lint-warnings lint-docs ## Run every static c
 # lintr spends a third of its time collecting garbage unless R starts large.
 lint-r: install
 	@$(SETUP) suggests lintr
+	Rscript tools/layers.R
 	R_NSIZE=8M R_VSIZE=512M Rscript tools/lint.R
 
 lint-format:

@@ -190,3 +190,13 @@ setting_columns <- function(exact_spec, setting, recipes, values) {
     curve = c(mean_ge = recipe_value(recipes$mean_ge, values))
   )
 }
+
+rounding_variance <- function(unit) {
+  1e-18 * unit^2
+}
+
+# A correlation that is `NA` where either variance is rounding or less.
+correlation <- function(covariance, first, second, unit = 1) {
+  varies <- pmin(first, second) > rounding_variance(unit)
+  ifelse(varies, covariance, NA) / sqrt(ifelse(varies, first * second, 1))
+}

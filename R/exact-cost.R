@@ -249,3 +249,12 @@ cost_part <- function(ingredients, part) {
 ingredient_rows <- function(ingredients) {
   sort(unique(as.integer(unlist(lapply(ingredients, `[[`, "rows")))))
 }
+
+# Which parts of a replicate some statistics need.
+cv_work <- function(statistics, keep) {
+  list(
+    with_estimate = keep || statistics_need(statistics, "estimate"),
+    with_truth = keep || statistics_need(statistics, "truth"),
+    with_pair = statistics_need(statistics, "pair")
+  )
+}

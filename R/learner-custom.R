@@ -89,13 +89,3 @@ custom_methods <- function(settings, population, call) {
     list(fit = settings$fit, means = settings$predict)
   }
 }
-
-check_takes_two <- function(fn, arguments, arg, call = caller_env()) {
-  known <- names(formals(fn))
-  if (!is.primitive(fn) && length(known) < 2 && !"..." %in% known) {
-    raise_error(
-      "{.arg {arg}} must be a function of two arguments: {arguments}.",
-      "argument", call
-    )
-  }
-}

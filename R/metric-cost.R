@@ -17,8 +17,7 @@ check_costs <- function(costs, call) {
 }
 
 # Unless all mistakes cost the same, the decision comes from the probabilities.
-bind_costs <- function(record, settings, case, call) {
-  population <- case$population
+bind_costs <- function(record, settings, population, predicts, call) {
   costs <- check_costs(settings$costs, call)
   if (is.null(unlist(dimnames(costs)))) {
     check_class_order(population, "costs", "Name its rows and columns", call)
@@ -31,7 +30,7 @@ bind_costs <- function(record, settings, case, call) {
   regret <- costs - diag(costs)
   mistakes <- regret[row(regret) != col(regret)]
   uniform <- all(mistakes == mistakes[[1]]) && mistakes[[1]] > 0
-  weighs <- !uniform && "probabilities" %in% learner_predicts(case$learner)
+  weighs <- !uniform && "probabilities" %in% predicts
   record$reads <- if (weighs) "both" else "classes"
   record$costs <- as.vector(pad_costs(costs, population$classes %in% classes))
   record$range <- range(costs)

@@ -33,8 +33,8 @@
 #'   the true value of a model with no predictors.
 #' @param best `NULL`, or a function of the same: the true value of the best
 #'   possible model, or `NULL` where that is not known.
-#' @param bind Function of the record, the settings and a case. It returns the
-#'   record with whatever depends on them filled in.
+#' @param bind Function of the record, the settings, the population, what the
+#'   learner predicts and a call. It fills in whatever depends on them.
 #' @noRd
 new_metric_kind <- function(title, responses, reads = "means", better = "lower",
                             ideal = NA_real_, range = c(0, Inf), power = 0,
@@ -54,8 +54,8 @@ calibration_kind <- function(title, ...) {
     title, c("classes", "numbers"),
     better = "nearer", range = c(-Inf, Inf), is_mean = FALSE, pools = TRUE,
     has_event = TRUE, ...,
-    bind = function(record, settings, case, call) {
-      check_two_classes(record$label, case$population, call)
+    bind = function(record, settings, population, predicts, call) {
+      check_two_classes(record$label, population, call)
       record
     }
   )
@@ -135,7 +135,7 @@ metric_kinds <- list(
     best = function(population, metric) {
       of_known_cells(population, least_cost, metric$costs)
     },
-    bind = function(...) bind_costs(...)
+    bind = bind_costs
   ),
   custom = function(settings) {
     new_metric_kind(
@@ -175,39 +175,6 @@ default_metric <- function(reading) {
   new_metric(if (reading == "numbers") "squared_error" else "error")
 }
 
-# The metric as it applies to one population and learner. src/ffi/metric.c reads
-# this list, and its `scale` bounds the statistics.
-bind_metric <- function(metric, case, call) {
-  record <- metric_record(metric)
-  spread <- response_spread(case$population)
-  if (is.null(case$population$classes)) {
-    record$reads <- "means"
-  }
-  record$unit <- spread^record$power
-  record <- record$bind(record, metric$settings, case, call)
-  check_gives_probabilities(record, case, call)
-  record$scale <- list(
-    lowest = record$range[[1]], highest = record$range[[2]], unit = record$unit
-  )
-  record$measure <- metric$settings$measure
-  record[setdiff(names(record), c("bind", "range", "unit", "power"))]
-}
-
-check_gives_probabilities <- function(record, case, call) {
-  needed <- record$reads != "classes" && !is.null(case$population$classes)
-  if (needed && !"probabilities" %in% learner_predicts(case$learner)) {
-    raise_error(
-      c(
-        "The metric {.val {record$label}} needs probabilities, and the learner
-         {.val {case$learner$label}} gives only classes.",
-        i = "Use {.val error} or {.val balanced_error}, or a learner that gives
-             probabilities, such as {.code learner_custom(type = \"prob\")}."
-      ),
-      "argument", call
-    )
-  }
-}
-
 check_two_classes <- function(label, population, call) {
   classes <- population$classes
   if (length(classes) > 2) {
@@ -226,29 +193,82 @@ check_two_classes <- function(label, population, call) {
   }
 }
 
-# The scale of each row's metric, beside its keys.
-metric_scales <- function(case, keys) {
-  rows <- match(keys$metric, metric_labels(case))
-  cbind(keys, take_rows(scale_table(case), rows))
-}
-
 scale_table <- function(case) {
   bind_frames(lapply(case$metrics, function(metric) list2DF(metric$scale)))
 }
 
-# The class that is the event, for a case with a metric that has one.
-event_detail <- function(case, keys) {
-  has_event <- any(metric_facts(case$metrics, "has_event"))
-  if (has_event && length(case$population$classes) == 2) {
-    population <- case$population
-    cbind(
-      keys,
-      event = paste(population$response, "=", population$classes[[2]])
-    )
+# The two ends of a metric's scale in a population: the true values of a model
+# with no predictors, and of the best possible model. Each metric's record says
+# which of these formulas are its own.
+
+# Where the best value is not known, the end of the metric's range stands in.
+best_possible <- function(metric, population) {
+  known <- if (!is.null(metric$best)) metric$best(population, metric)
+  end <- if (metric$better == "higher") "highest" else "lowest"
+  known %||% metric$scale[[end]]
+}
+
+lowest_error <- function(population) {
+  population_kind(population)$bayes_error(population)
+}
+
+if_response_varies <- function(population, value) {
+  varies <- is.null(population$classes) || sum(class_shares(population) > 0) > 1
+  if (varies) value else NA_real_
+}
+
+deviations <- function(population) {
+  y <- response_values(population)
+  y - mean(y)
+}
+
+of_known_cells <- function(population, formula, ...) {
+  if (has_known_masses(population)) {
+    mass <- cell_masses(population)
+    formula(mass[rowSums(mass) > 0, , drop = FALSE], ...)
   }
 }
 
-event_note <- function(x) {
-  events <- unique(result_detail(x, "event")$event)
-  if (length(events) > 0) paste0("The event is ", toString(events), ".")
+# These four take a matrix of probabilities by cell and class, and give the
+# value of a model that knows them.
+least_brier <- function(mass) {
+  (1 - sum(mass^2 / rowSums(mass))) / 2
+}
+
+least_log_loss <- function(mass) {
+  -sum((mass * log(mass / rowSums(mass)))[mass > 0])
+}
+
+least_cost <- function(mass, costs) {
+  -sum(row_maxima(-mass %*% matrix(costs, ncol(mass))))
+}
+
+greatest_auc <- function(mass) {
+  if (ncol(mass) == 2 && all(colSums(mass) > 0)) {
+    mass <- mass[order(mass[, 2] / rowSums(mass)), , drop = FALSE]
+    sum(mass[, 2] * (cumsum(mass[, 1]) - mass[, 1] / 2)) / prod(colSums(mass))
+  }
+}
+
+# A user's metric need not cope with constant predictions, so its failure only
+# leaves the baseline unknown.
+custom_baseline <- function(population, metric) {
+  classes <- population$classes
+  if (is.null(classes)) {
+    y <- response_values(population)
+    prediction <- rep(mean(y), length(y))
+  } else {
+    shares <- class_shares(population)
+    rows <- if (draws_independently(population)) 1e5 else length(population$y)
+    y <- factor(rep(classes, round(rows * shares)), classes)
+    prediction <- if (metric$reads == "classes") {
+      factor(rep(classes[[which.max(shares)]], length(y)), classes)
+    } else {
+      matrix(shares, length(y), length(classes), TRUE, list(NULL, classes))
+    }
+  }
+  value <- with_random_state_kept(
+    tryCatch(suppressWarnings(metric$measure(y, prediction)), error = ignore)
+  )
+  if (is_numbers(value, FALSE) && is.finite(value)) value else NA_real_
 }

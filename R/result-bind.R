@@ -130,3 +130,27 @@ result_cast <- function(x, to, ...) {
   table <- plain_frame(as_wide_as(x, to))
   vctrs::vec_restore(vctrs::df_cast(table, plain_frame(to), ...), to)
 }
+
+# Fold labels may be numbers for one estimator and text for another, and
+# results that were bound may have read the response in different ways.
+bind_held_out <- function(frames) {
+  frames <- Filter(Negate(is.null), frames)
+  for (name in c("fold", "truth", "prediction")) {
+    has <- vapply(frames, rlang::has_name, logical(1), name)
+    columns <- in_one_type(lapply(frames[has], `[[`, name))
+    frames[has] <- Map(`[[<-`, frames[has], name, value = columns)
+  }
+  bind_frames(frames)
+}
+
+# Columns of several types become numbers if they all spell numbers, and
+# otherwise text.
+in_one_type <- function(columns) {
+  if (length(unique(lapply(columns, class))) <= 1) {
+    return(columns)
+  }
+  labels <- !vapply(columns, is.numeric, logical(1))
+  columns[labels] <- lapply(columns[labels], as.character)
+  whole <- all(grepl("^-?[0-9]+$", unique(unlist(columns[labels]))))
+  lapply(columns, if (whole) as.double else as.character)
+}

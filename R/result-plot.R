@@ -1,185 +1,208 @@
-#' Plot a result
-#'
-#' `autoplot()` returns a ggplot, and `plot()` draws it. Bands and bars reach
-#' two standard errors either side, except where they are the intervals
-#' themselves. Root mse, the root mean squared error, is how far an estimate
-#' typically falls from the truth.
-#'
-#' | Result of | Shows |
-#' |---|---|
-#' | [estimator_moments()] | Estimators ranked by root mse, with their bias |
-#' | [cv_moments()] | Root mse and bias, by the number of folds |
-#' | [holdout_moments()] | True error and correlation, by test fraction |
-#' | [learning_curve()] | True performance by sample size, and the baseline |
-#' | [sample_size()] | The sizes tried, the goal and the size needed |
-#' | [cv_estimate()] | The estimates, and their baselines |
-#' | [cv_coverage()] | Coverage beside the nominal level, and width |
-#' | [cv_interval()], [cv_compare()] | The intervals |
-#' | [cv_error()] | Each fold's error, and their mean |
-#'
-#' @param object,x A data frame that a function in the table returned.
-#' @param statistics Character vector of the columns to draw as curves, which
-#'   may also include `"rmse"`, the square root of `mse`. For [cv_moments()],
-#'   `NULL` is `"rmse"` and `"bias"`, on which the choice of folds rests, or
-#'   every statistic of a result that has no `mse`. `"paper"` is the five curves
-#'   that Dhurandhar and Dobra draw in *Insights into cross-validation*.
-#' @param ... For `plot()`, passed to `autoplot()`. Otherwise it must be empty.
-#' @return A ggplot; `plot()` returns it invisibly.
-#' @examples
-#' moments <- cv_moments(pop_benchmark(3, 2), learner_majority(), n = 100)
-#' autoplot(moments)
-#' autoplot(moments, statistics = "paper")
-#' @name result_plots
-NULL
-
-#' @rdname result_plots
-#' @export
-plot.cvmoments_result <- function(x, ...) {
-  invisible(print(autoplot(x, ...)))
+# Every autoplot() method of a result starts here.
+check_plotted <- function(object, ..., .call = caller_env()) {
+  check_no_dots(..., .call = .call)
+  object <- check_result(object, arg = "object", call = .call)
+  if (nrow(object) == 0) {
+    raise_error("{.arg object} must have rows to plot.", "argument", .call)
+  }
+  object
 }
 
-#' @rdname result_plots
-#' @export
-autoplot.cv_moments <- function(object, statistics = NULL, ...) {
-  object <- check_plotted(object, ...)
-  if (identical(statistics, "paper")) {
-    statistics <- c("var_he", "cov_he", "var_ce", "mean_ce", "second_moment")
-  } else if (is.null(statistics) && "mse" %in% names(object)) {
-    statistics <- c("rmse", intersect("bias", names(object)))
-  }
-  data <- plot_data(object, statistics)
-  left_out <- data[data$folds == data$n, ]
-  plot <- curve_plot(data, "folds") +
-    ggplot2::scale_x_log10("Folds", breaks = log_breaks(data$folds)) +
-    statistic_facets(data) +
-    no_bias_line(data)
-  if (nrow(left_out) == 0) {
-    return(plot)
-  }
-  plot +
-    ggplot2::geom_point(
-      ggplot2::aes(.data$folds, .data$estimate, size = "Leave-one-out"),
-      left_out,
-      shape = 1, colour = "grey20", na.rm = TRUE, inherit.aes = FALSE
-    ) +
-    ggplot2::scale_size_manual(
-      NULL,
-      values = 4, guide = ggplot2::guide_legend(order = 1)
-    )
+# The long form of a result, ready to draw.
+plot_data <- function(x, statistics, call = caller_env()) {
+  available <- intersect(names(x), result_layout(x)$statistics)
+  statistics <- statistics %||% available
+  available <- union(available, if ("mse" %in% available) "rmse")
+  statistics <- check_choice(statistics, available, several = TRUE, call = call)
+  data <- with_roots(with_bands(tidy(x), x))
+  data <- data[data$statistic %in% statistics, ]
+  titles <- statistic_titles(statistics)
+  data$statistic <- factor(data$statistic, statistics, titles)
+  label_settings(data, x)
 }
 
-no_bias_line <- function(data) {
-  is_bias <- data$statistic == statistic_titles("bias")
-  panels <- unique(data[is_bias, c("setting", "statistic")])
-  if (nrow(panels) > 0) {
-    reference_line(ggplot2::geom_hline, ggplot2::aes(yintercept = 0), panels)
-  }
+with_roots <- function(data) {
+  roots <- data[data$statistic == "mse", ]
+  roots$statistic <- rep("rmse", nrow(roots))
+  values <- c("estimate", "lower", "upper")
+  roots[values] <- lapply(roots[values], function(x) sqrt(pmax(x, 0)))
+  rbind(data, roots)
 }
 
-#' @rdname result_plots
-#' @export
-autoplot.holdout_moments <- function(object, statistics = NULL, ...) {
-  object <- check_plotted(object, ...)
-  data <- plot_data(object, statistics)
-  if (is.null(statistics) && "mean_ge" %in% names(object) &&
-    !all(is.na(object[["cor_he_ge"]]))) {
-    return(trade_off_plot(object))
+# Bands reach two standard errors either side, within each statistic's range.
+with_bands <- function(data, x) {
+  reach <- 2 * replace(data$std_error, is.na(data$std_error), 0)
+  data$lower <- data$estimate - reach
+  data$upper <- data$estimate + reach
+  for (name in unique(data$statistic)) {
+    rows <- data$statistic == name
+    limits <- statistic_limits(name, row_scales(x, data[rows, ]))
+    data$lower[rows] <- pmax(data$lower[rows], limits$lowest)
+    data$upper[rows] <- pmin(data$upper[rows], limits$highest)
   }
-  curve_plot(data, "test_fraction") +
-    ggplot2::scale_x_continuous("Test fraction", labels = percent) +
-    statistic_facets(data)
+  data
 }
 
-#' @rdname result_plots
-#' @export
-autoplot.learning_curve <- function(object, ...) {
-  object <- check_plotted(object, ...)
-  data <- plot_data(object, "mean_ge")
-  data$setting <- curve_panels(object, data)
-  baselines <- data.frame(
-    setting = curve_panels(object),
-    baseline = object[["baseline"]] %||% NA_real_
-  )
-  baselines <- unique(baselines[!is.na(baselines$baseline), ])
-  baseline <- if (nrow(baselines) > 0) {
-    list(
-      ggplot2::geom_hline(
-        ggplot2::aes(yintercept = .data$baseline, linetype = "No predictors"),
-        baselines,
-        colour = "grey40"
-      ),
-      ggplot2::scale_linetype_manual(NULL, values = "dashed")
+interval_data <- function(x, centre, call = caller_env()) {
+  needed <- c(centre, "lower", "upper")
+  if (!all(needed %in% names(x))) {
+    raise_error(
+      "{.arg object} must have the columns {.var {needed}}.",
+      "argument", call
     )
   }
-  curve_plot(data, "n") +
-    baseline +
-    ggplot2::scale_x_log10("Sample size", breaks = log_breaks(data$n)) +
-    ggplot2::labs(y = "Mean true performance") +
-    panels_by(data, "setting", "free_y")
-}
-
-curve_panels <- function(x, rows = x) {
-  in_order(paste0(population_titles(x, rows), "\n", metric_titles(x, rows)))
-}
-
-#' @rdname result_plots
-#' @export
-autoplot.cv_error <- function(object, ...) {
-  object <- check_plotted(object, ...)
-  means <- plot_data(object, "error")
-  folds <- result_detail(object, "folds") %||% plain_frame(object)
-  ggplot2::ggplot(
-    label_settings(folds, object), ggplot2::aes(.data$error, .data$learner)
-  ) +
-    ggplot2::geom_count(colour = "grey60") +
-    ggplot2::geom_point(
-      ggplot2::aes(.data$estimate), means,
-      shape = 18, size = 4, colour = learner_colours(1)
-    ) +
-    ggplot2::scale_size_area("Folds", breaks = function(x) unique(round(x))) +
-    ggplot2::labs(x = "Error in each fold; the diamond is the mean", y = NULL) +
-    result_theme()
-}
-
-# The plot in Mark Last's paper: each split's true error, against the
-# correlation of its estimate with the truth.
-trade_off_plot <- function(x) {
   data <- label_settings(plain_frame(x), x)
-  data$across <- 2 * standard_errors(x, "mean_ge")
-  data$up <- 2 * standard_errors(x, "cor_he_ge")
-  data <- data[order(data$test_fraction), ]
-  joined <- on_a_line(data, c("setting", "learner"), "cor_he_ge")
-  ggplot2::ggplot(data, ggplot2::aes(.data$mean_ge, .data$cor_he_ge)) +
-    ggplot2::geom_path(data = data[joined, ]) +
+  data$estimate <- data[[centre]]
+  data
+}
+
+# Keep labels in the order given, and name each population, size and metric.
+# `data` has rows of the result `x`.
+label_settings <- function(data, x) {
+  if ("population" %in% names(data)) {
+    data$setting <- paste0(
+      population_titles(x, data), "\nn = ", format_count(data$n), ", ",
+      metric_titles(x, data)
+    )
+  }
+  labels <- c("population", "learner", "interval", "setting")
+  labels <- intersect(labels, names(data))
+  data[labels] <- lapply(data[labels], function(x) factor(x, unique(x)))
+  data
+}
+
+# `curve` names the columns that tell curves apart.
+curve_plot <- function(data, along,
+                       curve = c("learner", "setting", "statistic")) {
+  joined <- on_a_line(data, curve, "estimate")
+  band <- ggplot2::aes(ymin = .data$lower, ymax = .data$upper)
+  ggplot2::ggplot(data, ggplot2::aes(.data[[along]], .data$estimate)) +
+    ggplot2::geom_ribbon(band, data[joined, ], alpha = 0.2, colour = NA) +
+    ggplot2::geom_line(data = data[joined, ]) +
     ggplot2::geom_linerange(
-      ggplot2::aes(
-        ymin = pmax(-1, .data$cor_he_ge - .data$up),
-        ymax = pmin(1, .data$cor_he_ge + .data$up)
-      ),
-      na.rm = TRUE
+      band, data[!joined, ],
+      na.rm = TRUE, show.legend = FALSE
     ) +
-    ggplot2::geom_linerange(
-      ggplot2::aes(
-        xmin = .data$mean_ge - .data$across, xmax = .data$mean_ge + .data$across
-      ),
-      na.rm = TRUE
+    ggplot2::geom_point(size = 1.8, na.rm = TRUE) +
+    ggplot2::scale_y_continuous(n.breaks = 4) +
+    ggplot2::labs(y = NULL, caption = "Bands: two standard errors.") +
+    by_learner(data)
+}
+
+# Which rows have a value, and another on the same curve to join it to.
+on_a_line <- function(data, curve, value) {
+  key <- replace(vctrs::vec_group_id(data[curve]), is.na(data[[value]]), NA)
+  key %in% key[duplicated(key, incomparables = NA)]
+}
+
+range_plot <- function(data, along) {
+  ggplot2::ggplot(data, ggplot2::aes(.data$estimate, .data[[along]])) +
+    ggplot2::geom_pointrange(
+      ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
+      position = ggplot2::position_dodge(0.5), na.rm = TRUE
     ) +
-    ggplot2::geom_point(size = 2, na.rm = TRUE) +
-    ggplot2::geom_text(
-      ggplot2::aes(label = percent(.data$test_fraction)),
-      colour = "grey20", size = 3.2, hjust = -0.2, vjust = 1.4,
-      check_overlap = TRUE, na.rm = TRUE
-    ) +
-    ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0.05, 0.18))) +
-    ggplot2::facet_wrap(
-      c("setting", "learner"),
-      scales = if (nlevels(data$setting) > 1) "free" else "fixed",
-      labeller = wrapped_labels(nlevels(data$setting) * nlevels(data$learner))
-    ) +
-    ggplot2::labs(
-      x = "Mean true error", y = "Correlation of\nestimate and truth",
-      caption = "Labels: the test fraction. Bars: two standard errors."
-    ) +
-    by_learner(data) +
-    ggplot2::theme(legend.position = "none")
+    ggplot2::scale_y_discrete(NULL, limits = rev) +
+    by_learner(data)
+}
+
+# A line to read the others against. `geom` is such as ggplot2::geom_hline.
+reference_line <- function(geom, ...) {
+  geom(..., linetype = "dashed", colour = "grey40")
+}
+
+# A panel for each level of a factor.
+panels_by <- function(data, column, scales) {
+  labeller <- wrapped_labels(nlevels(data[[column]]))
+  ggplot2::facet_wrap(column, scales = scales, labeller = labeller)
+}
+
+statistic_facets <- function(data) {
+  if (nlevels(data$setting) > 1) {
+    # Shared axes would flatten the curves, whose levels differ by setting.
+    return(ggplot2::facet_wrap(
+      c("setting", "statistic"),
+      ncol = if (nlevels(data$statistic) > 1) nlevels(data$statistic),
+      scales = "free", labeller = wrapped_labels(nlevels(data$statistic)^2)
+    ))
+  }
+  list(
+    panels_by(data, "statistic", "free_y"),
+    ggplot2::labs(subtitle = sub("\n", ", ", levels(data$setting)))
+  )
+}
+
+# One strip for a panel, however many columns name it.
+stacked_labels <- function(labels) {
+  list(do.call(paste, c(unname(as.list(labels)), sep = "\n")))
+}
+
+# The same, in lines short enough for that many panels at a slide's font size.
+wrapped_labels <- function(panels) {
+  width <- max(16, 54 %/% ceiling(sqrt(panels)))
+  function(labels) {
+    lines <- strsplit(stacked_labels(labels)[[1]], "\n")
+    list(vapply(lines, wrap_text, character(1), width, USE.NAMES = FALSE))
+  }
+}
+
+wrap_text <- function(text, width) {
+  paste(strwrap(text, width), collapse = "\n")
+}
+
+# Tell learners apart by shape as well as by colour.
+by_learner <- function(data) {
+  count <- nlevels(data$learner)
+  width <- count * (max(0, nchar(levels(data$learner), "width")) + 5)
+  legend <- ggplot2::guide_legend(nrow = min(max(count, 1), width %/% 48 + 1))
+  shapes <- rep_len(c(16, 17, 15, 18, 4, 3, 8, 6), count)
+  list(
+    ggplot2::aes(
+      colour = .data$learner, fill = .data$learner, shape = .data$learner
+    ),
+    ggplot2::scale_colour_manual(
+      "Learner",
+      values = learner_colours(count), aesthetics = c("colour", "fill")
+    ),
+    ggplot2::scale_shape_manual("Learner", values = shapes),
+    ggplot2::guides(colour = legend, fill = legend, shape = legend),
+    result_theme()
+  )
+}
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+learner_colours <- function(count) {
+  colours <- c(
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+  )
+  rep_len(colours, count)
+}
+
+result_theme <- function() {
+  axis <- ggplot2::guide_axis(check.overlap = TRUE)
+  list(
+    ggplot2::theme_bw(),
+    ggplot2::theme(
+      legend.position = "bottom", legend.box = "vertical",
+      legend.margin = ggplot2::margin(),
+      plot.title.position = "plot", plot.caption.position = "plot",
+      # The last label of an axis can overhang its panel.
+      plot.margin = ggplot2::margin(6, 20, 6, 6),
+      panel.spacing.x = ggplot2::unit(1.5, "lines"),
+      panel.grid.minor = ggplot2::element_blank(),
+      strip.background = ggplot2::element_rect(fill = "grey95")
+    ),
+    ggplot2::guides(x = axis)
+  )
+}
+
+# Axis breaks at the values used, thinned where their labels would touch.
+log_breaks <- function(values) {
+  values <- sort(unique(values), decreasing = TRUE)
+  room <- log(values[[1]] / values[[length(values)]]) / 8
+  Reduce(
+    function(kept, value) {
+      if (log(min(kept) / value) >= room) c(kept, value) else kept
+    },
+    values
+  )
 }

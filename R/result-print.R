@@ -212,3 +212,11 @@ without_run_details <- function(x) {
   attr(x, "details")[run_details(x)] <- NULL
   x
 }
+
+# Returns a list of each row's `value`, its standard `error` and their `text`.
+root_mse <- function(table) {
+  value <- sqrt(pmax(table$mse, 0))
+  # Unlike the derivative, this stays finite at 0.
+  error <- sqrt(value^2 + standard_errors(table, "mse")) - value
+  list(value = value, error = error, text = mapply(format_known, value, error))
+}

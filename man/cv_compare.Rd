@@ -14,6 +14,7 @@ cv_compare(
   ...,
   metric = NULL,
   group = NULL,
+  weight_type = NULL,
   stratify = NULL,
   folds = NULL,
   repeats = NULL,
@@ -26,12 +27,14 @@ cv_compare(
 )
 }
 \arguments{
-\item{formula}{Two-sided formula, read as \link{input_data} describes.}
+\item{formula}{Two-sided formula, read as \link{input_data} describes. Or a fitted
+model, and then no \code{learner}; see \link{fitted_models}.}
 
-\item{data}{Data frame.}
+\item{data}{Data frame. A fitted model needs it only if its own rows cannot
+be found.}
 
-\item{learner}{A learner, or a list of them, which are then tested on the
-same splits; see \link{learners}.}
+\item{learner}{A learner or a fitted model, or a list of them, which are then
+tested on the same splits; see \link{learners}.}
 
 \item{reference}{The learner to compare with. To label it, give a named list
 of one, as in \code{list(old = learner_cart())}.}
@@ -51,6 +54,11 @@ numeric response.}
 belong together, such as a patient's identifier. A group is never split,
 and the column is not a predictor.}
 
+\item{weight_type}{String that says what the model's weights mean, if it has
+any. \code{"importance"} weights affect the fits only, and metrics count each
+test row once. \code{"frequency"} and \code{"sampling"} weights are refused.
+hardhat's classes of weights bring their own type.}
+
 \item{stratify}{Flag: whether each test set has the sample's class shares, or
 its share of each quartile of a numeric response. \code{NULL} lets the metric
 decide; see "Groups and strata" in \code{\link[=cv_interval]{cv_interval()}}.}
@@ -60,9 +68,8 @@ decide; see "Groups and strata" in \code{\link[=cv_interval]{cv_interval()}}.}
 
 \item{repeats}{Whole number of repeats of \code{"nested"}. \code{NULL} is 25.}
 
-\item{splits}{Whole number of random splits. For \code{"corrected_t"}, \code{NULL} is
-25 for the error rate and costs, and 100 for other metrics. It is 15 for
-\code{"conservative_z"} and 20 for \code{"bootstrap"}.}
+\item{splits}{Whole number of random splits. \code{NULL} is 100 for
+\code{"corrected_t"}, 15 for \code{"conservative_z"} and 20 for \code{"bootstrap"}.}
 
 \item{halvings}{Whole number of halvings in \code{"conservative_z"}. \code{NULL} is 10.}
 
@@ -70,8 +77,8 @@ decide; see "Groups and strata" in \code{\link[=cv_interval]{cv_interval()}}.}
 is 100.}
 
 \item{test_fraction}{Number between 0 and 1: the share of all the rows that
-each random split tests on. \code{NULL} is 0.1, except that \code{"corrected_t"} uses
-0.2 for metrics other than the error rate and costs.}
+each random split tests on. \code{NULL} is 0.2 for \code{"corrected_t"}, and
+otherwise 0.1.}
 
 \item{seed}{Whole number. \code{NULL} draws one from R's generator, so that
 \code{\link[=set.seed]{set.seed()}} works. A given seed leaves that generator alone.}
@@ -81,8 +88,8 @@ each random split tests on. \code{NULL} is 0.1, except that \code{"corrected_t"}
 }
 \value{
 A data frame of class \code{cv_compare} (see \link{results}), with \code{learner},
-\code{reference}, \code{interval}, \code{difference}, \code{lower}, \code{upper}, \code{se_difference}
-and \code{level}, and \code{metric} if one was given.
+\code{reference}, \code{interval}, \code{difference}, \code{lower}, \code{upper}, \code{se_difference},
+\code{level} and \code{metric}.
 }
 \description{
 Fits both learners to the same splits, and applies the intervals of
@@ -107,30 +114,34 @@ only the noise of the splits: a difference that stays on the border needs
 more data.
 }
 
-\section{False alarms}{
+\section{Learners that seldom disagree}{
 
-The table gives the percentage of simulated data sets on which a 95\% interval
-excluded zero although the learners were equally good, with its standard
-error. Each had 100 rows, the metric was the error rate, and the settings
-were the defaults.\tabular{lll}{
-   \code{interval} \tab No signal \tab Equal signals \cr
-   \code{"corrected_t"} \tab 6.2 (0.4) \tab 5.5 (0.7) \cr
-   \code{"nested"} \tab 3.2 (0.3) \tab 3.2 (0.6) \cr
-   \code{"conservative_z"} \tab 7.8 (0.4) \tab 3.6 (0.6) \cr
-   \code{"wald"} \tab 11.7 (0.5) \tab 6.2 (0.8) \cr
+Two learners that agree on every row may still differ on others. So for
+classes, a difference in mistakes gets at least the exact binomial margins of
+the fewest disagreements that could make it. No disagreement in 100 rows
+gives -0.036 to 0.036 for the error rate. A difference in the AUC, the Brier
+score or the log loss allows for the rows that the sample has missed (see
+\code{\link[=cv_interval]{cv_interval()}}), in proportion to the splits on which both scored alike.
 }
 
+\section{False alarms}{
 
-"No signal" is naive Bayes against ID3 on 4,000 samples from
-\code{pop_benchmark(5, 3, 0)}, where every model's true error is one half. "Equal
-signals" is 1,000 samples with two independent normal predictors, whose class
-means each differ by one standard deviation; each learner cuts its own
-predictor midway between the training means. The script is
-\code{tools/false-alarms.R} in the package's repository.
+On simulated data sets of 100 rows, the default 95\% interval for the error
+rate excluded zero this often, although the learners were equally good:
+\itemize{
+\item 2.5\% (standard error 0.3) for naive Bayes against ID3, on 2,000 samples
+from \code{pop_benchmark(5, 3, 0)}, where every model's true error is one half.
+\item 6.0\% (1.1) on 500 samples with two independent normal predictors, whose
+class means each differ by one standard deviation. Each learner cut its own
+predictor midway between the training means.
+}
 
-\code{"conservative_z"} is not conservative where the noise of its few small test
-sets dominates, because it uses a normal quantile with a variance from only
-ten halvings. Comparing many learners adds up their false alarms.
+The script is \code{tools/false-alarms.R} in the package's repository.
+
+\code{"wald"} gives more false alarms. So can \code{"conservative_z"}, where the noise
+of its few small test sets dominates, because it uses a normal quantile with
+a variance from only ten halvings. Comparing many learners adds up their
+false alarms.
 }
 
 \examples{

@@ -56,9 +56,8 @@ decide; see "Groups and strata" in \code{\link[=cv_interval]{cv_interval()}}.}
 
 \item{repeats}{Whole number of repeats of \code{"nested"}. \code{NULL} is 25.}
 
-\item{splits}{Whole number of random splits. For \code{"corrected_t"}, \code{NULL} is
-25 for the error rate and costs, and 100 for other metrics. It is 15 for
-\code{"conservative_z"} and 20 for \code{"bootstrap"}.}
+\item{splits}{Whole number of random splits. \code{NULL} is 100 for
+\code{"corrected_t"}, 15 for \code{"conservative_z"} and 20 for \code{"bootstrap"}.}
 
 \item{halvings}{Whole number of halvings in \code{"conservative_z"}. \code{NULL} is 10.}
 
@@ -66,8 +65,8 @@ decide; see "Groups and strata" in \code{\link[=cv_interval]{cv_interval()}}.}
 is 100.}
 
 \item{test_fraction}{Number between 0 and 1: the share of all the rows that
-each random split tests on. \code{NULL} is 0.1, except that \code{"corrected_t"} uses
-0.2 for metrics other than the error rate and costs.}
+each random split tests on. \code{NULL} is 0.2 for \code{"corrected_t"}, and
+otherwise 0.1.}
 
 \item{reps}{Whole number of samples at each size. \code{NULL} is 1,000, or 200 if
 the learner is written in R.}
@@ -82,8 +81,7 @@ the learner is written in R.}
 A data frame of class \code{cv_coverage} (see \link{results}), with the keys
 \code{population}, \code{learner}, \code{n} and \code{interval}; \code{coverage} of the fitted
 model's true performance, \code{coverage_mean} of its mean over samples, and the
-mean \code{width}; their standard errors; \code{level} and \code{reps}; and \code{metric} if
-one was given.
+mean \code{width}; their standard errors; \code{level} and \code{reps}; and \code{metric}.
 }
 \description{
 Draws samples from a population, makes the intervals of \code{\link[=cv_interval]{cv_interval()}} on

@@ -49,16 +49,18 @@ and the column is not a predictor.}
 }
 \value{
 A data frame of class \code{cv_error} (see \link{results}), with \code{learner},
-\code{folds} and \code{error}. If groups differ in size, \code{error_by_row} is the mean
-over rows, where \code{error} is the mean over folds. \code{tidy(x, "folds")} gives
-each fold's error, and \code{tidy(x, "predictions")} each row's held-out
-prediction.
+\code{folds} and \code{error}. If groups differ in size, each fold is weighted by its
+rows, and the column \code{error_by_row} holds that mean too. \code{tidy(x, "folds")}
+gives each fold's error, and \code{tidy(x, "predictions")} each row's held-out
+prediction. The last columns are the keys \code{repeats}, \code{stratify} and
+\code{metric}.
 }
 \description{
 Gives the cross-validation error: the mean, over folds and repeats, of the
 share of each fold that is misclassified, or of its mean squared error if the
 response is numeric. One run says nothing of its own uncertainty; for that,
-use \code{\link[=cv_interval]{cv_interval()}}. For other metrics and estimators, use \code{\link[=cv_estimate]{cv_estimate()}}.
+use \code{\link[=cv_interval]{cv_interval()}}. It is \code{\link[=cv_estimate]{cv_estimate()}} with \code{\link[=est_cv]{est_cv()}} and the usual
+metric, in a shorter form.
 }
 \examples{
 errors <- cv_error(Species ~ ., iris, learner_knn(), repeats = 3, seed = 1)

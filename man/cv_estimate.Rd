@@ -8,23 +8,27 @@ cv_estimate(
   formula,
   data,
   learner,
-  estimator = est_cv(),
+  estimator = NULL,
   ...,
   metric = NULL,
   group = NULL,
+  weight_type = NULL,
   seed = NULL,
   threads = NULL
 )
 }
 \arguments{
-\item{formula}{Two-sided formula, read as \link{input_data} describes.}
+\item{formula}{Two-sided formula, read as \link{input_data} describes. Or a fitted
+model, and then no \code{learner}; see \link{fitted_models}.}
 
-\item{data}{Data frame.}
+\item{data}{Data frame. A fitted model needs it only if its own rows cannot
+be found.}
 
-\item{learner}{A learner, or a list of them, which are then tested on the
-same splits; see \link{learners}.}
+\item{learner}{A learner or a fitted model, or a list of them, which are then
+tested on the same splits; see \link{learners}.}
 
-\item{estimator}{An estimator, or a list of them; see \link{estimators}.}
+\item{estimator}{An estimator, or a list of them; see \link{estimators}. \code{NULL} is
+10-fold cross-validation, stratified if the response is classes.}
 
 \item{...}{Must be empty; the arguments after it need their full names.}
 
@@ -35,6 +39,11 @@ numeric response.}
 \item{group}{\code{NULL}, or a string: the column of \code{data} that says which rows
 belong together, such as a patient's identifier. A group is never split,
 and the column is not a predictor.}
+
+\item{weight_type}{String that says what the model's weights mean, if it has
+any. \code{"importance"} weights affect the fits only, and metrics count each
+test row once. \code{"frequency"} and \code{"sampling"} weights are refused.
+hardhat's classes of weights bring their own type.}
 
 \item{seed}{Whole number. \code{NULL} draws one from R's generator, so that
 \code{\link[=set.seed]{set.seed()}} works. A given seed leaves that generator alone.}
@@ -51,9 +60,15 @@ A data frame of class \code{cv_estimate} (see \link{results}), with the keys
 It is \code{NA} unless there are repeats or resamples to show that;
 \item \code{baseline}, the same estimate for a model with no predictors, which
 predicts the class shares or the mean of its training rows;
-\item \code{estimate_by_row}, only if groups differ in size. It averages the
-held-out losses over rows, where \code{estimate} averages over folds.
+\item \code{estimate_by_row}, only if groups differ in size: the mean of all the
+held-out losses. It differs from \code{estimate} only with \code{pool = FALSE}.
 }
+
+\code{tidy(x, "folds")} gives each split's \code{repetition}, \code{fold}, \code{n_test} and
+\code{estimate}, which is the metric on its test rows alone. A pooled or
+bootstrap estimate is not the mean of these. They are \code{NA} where the rows
+cannot define the metric, and for a \code{\link[=metric_custom]{metric_custom()}} that the estimator
+never applies to one test set.
 
 \code{tidy(x, "predictions")} gives every held-out prediction: its \code{repetition}
 and \code{fold}, the \code{row} of \code{data}, the \code{truth}, the \code{prediction} and, where
@@ -78,6 +93,7 @@ estimates <- cv_estimate(
   metric = c("auc", "brier"), seed = 1
 )
 estimates
+head(tidy(estimates, "folds"))
 head(tidy(estimates, "predictions"))
 
 cv_estimate(mpg ~ wt + hp, mtcars, learner_linear(), seed = 1)

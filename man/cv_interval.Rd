@@ -13,6 +13,7 @@ cv_interval(
   ...,
   metric = NULL,
   group = NULL,
+  weight_type = NULL,
   stratify = NULL,
   folds = NULL,
   repeats = NULL,
@@ -25,12 +26,14 @@ cv_interval(
 )
 }
 \arguments{
-\item{formula}{Two-sided formula, read as \link{input_data} describes.}
+\item{formula}{Two-sided formula, read as \link{input_data} describes. Or a fitted
+model, and then no \code{learner}; see \link{fitted_models}.}
 
-\item{data}{Data frame.}
+\item{data}{Data frame. A fitted model needs it only if its own rows cannot
+be found.}
 
-\item{learner}{A learner, or a list of them, which are then tested on the
-same splits; see \link{learners}.}
+\item{learner}{A learner or a fitted model, or a list of them, which are then
+tested on the same splits; see \link{learners}.}
 
 \item{interval}{Character vector: any of \code{"auto"}, \code{"corrected_t"},
 \code{"nested"}, \code{"conservative_z"}, \code{"wald"} and \code{"bootstrap"}.}
@@ -47,6 +50,11 @@ numeric response.}
 belong together, such as a patient's identifier. A group is never split,
 and the column is not a predictor.}
 
+\item{weight_type}{String that says what the model's weights mean, if it has
+any. \code{"importance"} weights affect the fits only, and metrics count each
+test row once. \code{"frequency"} and \code{"sampling"} weights are refused.
+hardhat's classes of weights bring their own type.}
+
 \item{stratify}{Flag: whether each test set has the sample's class shares, or
 its share of each quartile of a numeric response. \code{NULL} lets the metric
 decide; see "Groups and strata" in \code{\link[=cv_interval]{cv_interval()}}.}
@@ -56,9 +64,8 @@ decide; see "Groups and strata" in \code{\link[=cv_interval]{cv_interval()}}.}
 
 \item{repeats}{Whole number of repeats of \code{"nested"}. \code{NULL} is 25.}
 
-\item{splits}{Whole number of random splits. For \code{"corrected_t"}, \code{NULL} is
-25 for the error rate and costs, and 100 for other metrics. It is 15 for
-\code{"conservative_z"} and 20 for \code{"bootstrap"}.}
+\item{splits}{Whole number of random splits. \code{NULL} is 100 for
+\code{"corrected_t"}, 15 for \code{"conservative_z"} and 20 for \code{"bootstrap"}.}
 
 \item{halvings}{Whole number of halvings in \code{"conservative_z"}. \code{NULL} is 10.}
 
@@ -66,8 +73,8 @@ decide; see "Groups and strata" in \code{\link[=cv_interval]{cv_interval()}}.}
 is 100.}
 
 \item{test_fraction}{Number between 0 and 1: the share of all the rows that
-each random split tests on. \code{NULL} is 0.1, except that \code{"corrected_t"} uses
-0.2 for metrics other than the error rate and costs.}
+each random split tests on. \code{NULL} is 0.2 for \code{"corrected_t"}, and
+otherwise 0.1.}
 
 \item{seed}{Whole number. \code{NULL} draws one from R's generator, so that
 \code{\link[=set.seed]{set.seed()}} works. A given seed leaves that generator alone.}
@@ -77,8 +84,8 @@ each random split tests on. \code{NULL} is 0.1, except that \code{"corrected_t"}
 }
 \value{
 A data frame of class \code{cv_interval} (see \link{results}), with \code{learner},
-\code{interval}, \code{estimate}, \code{lower}, \code{upper}, \code{se_estimate} and \code{level}, and
-\code{metric} if one was given.
+\code{interval}, \code{estimate}, \code{lower}, \code{upper}, \code{se_estimate}, \code{level} and
+\code{metric}.
 }
 \description{
 Resamples one data set to put an interval on the true performance of the
@@ -109,7 +116,7 @@ stay on one side of a split. The variance is that between resamples, less
 the part that is due to their having few splits. It is never taken to be
 below its own standard error, and has Satterthwaite's degrees of freedom.
 The centre comes from a fifth as many splits of the original rows. It takes
-2,400 fits.
+2,400 fits, or 3,000 for a metric that is pooled.
 }
 
 \code{"nested"} and \code{"wald"} need a metric that is the mean of a \emph{loss} for each
@@ -117,13 +124,42 @@ row, as the error rate and the Brier score are and the AUC is not; see
 \link{metrics}. \code{"auto"} is \code{"nested"} for the error rate and for costs from
 \code{\link[=metric_cost]{metric_cost()}}, and \code{"corrected_t"} for all other metrics.
 
-For the error rate and costs, and in \code{"wald"}, the ends are the estimate plus
-and minus the margin, clipped to the metric's range. Otherwise two
-adjustments are made. The variance is taken to shrink towards the metric's
+Small test sets bias R squared, the balanced error and calibration, so these
+are \emph{pooled}. The predictions of enough splits to test each row about twice
+are measured together, and a jackknife over those splits gives their
+variance. Pooling mixes different models, which tends to make a calibration
+slope a little too low. An AUC is pooled only if few test sets could hold
+every one of three or more classes.
+
+In all but \code{"wald"}, the variance is taken to shrink towards the metric's
 limits, as in Wilson's interval for a proportion, so the interval is longer
-on the side away from a limit. And for classes, the degrees of freedom are
-kept below the number of rows outside the commonest class, so a rare outcome
-widens the interval.
+on the side away from a limit. For metrics of probabilities, and your own,
+the degrees of freedom are also kept below the number of rows outside the
+commonest class, so a rare outcome widens the interval.
+}
+
+\section{What the counts allow}{
+
+Resampling measures only the variation that the rows show, and a model that
+makes no mistakes shows none. So for classes, each end of every interval is
+at least as far out as the counts put it. \code{se_estimate} is not changed.
+\itemize{
+\item The \strong{error rate}'s interval holds the exact binomial (Clopper-Pearson)
+interval around its estimate. No errors in 100 rows give 0 to 0.036.
+\item The \strong{balanced error} takes that interval in each class, and adds the
+classes' margins in squares.
+\item The \strong{Brier score} allows for a share of rows that the sample has missed,
+0.036 for 100 rows, which may have the worst or the best loss. So does the
+\strong{log loss}, for which such rows lose \code{log(2)}, the least for a mistake.
+\item \strong{Costs} allow for that share too. They also get the binomial interval for
+mistakes of one cost that would give the same mean and variance.
+\item The \strong{AUC} allows for such a share of the rarest class, ranked wholly
+wrongly or rightly. An AUC of 1 with 10 events gives 0.69 to 1.
+}
+
+With \code{group}, the counts are of groups, since a group's rows may all be right
+or wrong together. Where they are nearly independent, that makes the interval
+wider than it needs to be.
 }
 
 \section{Groups and strata}{
@@ -131,7 +167,8 @@ widens the interval.
 With \code{group}, whole groups are split or resampled, and \code{folds} and
 \code{test_fraction} count groups. The standard errors treat the groups as the
 independent units, and the quantiles have at most one degree of freedom fewer
-than there are groups.
+than there are groups. Each row has the same weight, as it does in the true
+performance, so a large group counts for more than a small one.
 
 Stratified test sets all have the same class shares, which hides how those
 shares vary between samples. The AUC, the balanced error and the calibration
@@ -143,28 +180,29 @@ chooses \code{"bootstrap"}.
 
 \section{How often the default covers}{
 
-The table gives the percentage of 400 samples on which the default 95\%
-interval held the true performance. Each figure has a standard error of 0.8
-to 1.6, and their mean is 93.4. "Events" is the share of the second class.
+The table gives the percentage of 400 samples of 100 rows on which the
+default 95\% interval held the true performance. Each figure has a standard
+error of 0.6 to 1.5, and their mean is 94.1. "Events" is the share of the
+second class.
 "Width" is the mean width as a multiple of the width needed, so that 1 is
 about right. The width needed is taken as 3.92 times the root mean squared
-distance between the interval's centre and the truth.\tabular{lllllll}{
-   Metric \tab Events \tab Learner \tab Covers, n = 100 \tab Width \tab n = 500 \tab Width \cr
-   AUC \tab 50\% \tab logistic \tab 91.2 \tab 0.86 \tab 92.8 \tab 0.98 \cr
-   AUC \tab 50\% \tab lasso \tab 90.8 \tab 0.84 \tab 93.8 \tab 0.98 \cr
-   AUC \tab 50\% \tab CART \tab 95.2 \tab 0.96 \tab 97.5 \tab 1.10 \cr
-   AUC \tab 10\% \tab logistic \tab 92.8 \tab 0.81 \tab 89.2 \tab 0.83 \cr
-   AUC \tab 10\% \tab lasso \tab 91.5 \tab 0.78 \tab 90.0 \tab 0.83 \cr
-   AUC \tab 10\% \tab CART \tab 92.0 \tab 0.80 \tab 90.5 \tab 0.90 \cr
-   Brier \tab 50\% \tab logistic \tab 90.2 \tab 0.90 \tab 93.8 \tab 0.99 \cr
-   Brier \tab 50\% \tab lasso \tab 88.8 \tab 0.85 \tab 92.8 \tab 0.95 \cr
-   Brier \tab 50\% \tab CART \tab 94.8 \tab 0.98 \tab 93.2 \tab 0.95 \cr
-   Brier \tab 10\% \tab logistic \tab 95.8 \tab 1.40 \tab 97.2 \tab 1.07 \cr
-   Brier \tab 10\% \tab lasso \tab 97.5 \tab 1.16 \tab 96.2 \tab 1.09 \cr
-   Brier \tab 10\% \tab CART \tab 96.2 \tab 1.13 \tab 96.0 \tab 1.01 \cr
-   Squared error \tab  \tab linear \tab 93.2 \tab 0.94 \tab 95.0 \tab 1.01 \cr
-   Squared error \tab  \tab lasso \tab 94.2 \tab 0.96 \tab 94.0 \tab 1.00 \cr
-   Squared error \tab  \tab CART \tab 92.2 \tab 0.92 \tab 94.8 \tab 0.98 \cr
+distance between the interval's centre and the truth.\tabular{lllll}{
+   Metric \tab Events \tab Learner \tab Covers \tab Width \cr
+   AUC \tab 50\% \tab logistic \tab 90.2 \tab 0.85 \cr
+   AUC \tab 50\% \tab lasso \tab 90.0 \tab 0.82 \cr
+   AUC \tab 50\% \tab CART \tab 96.0 \tab 0.97 \cr
+   AUC \tab 10\% \tab logistic \tab 94.8 \tab 0.84 \cr
+   AUC \tab 10\% \tab lasso \tab 94.8 \tab 0.84 \cr
+   AUC \tab 10\% \tab CART \tab 99.0 \tab 2.12 \cr
+   Brier \tab 50\% \tab logistic \tab 91.5 \tab 0.91 \cr
+   Brier \tab 50\% \tab lasso \tab 90.2 \tab 0.86 \cr
+   Brier \tab 50\% \tab CART \tab 94.8 \tab 1.00 \cr
+   Brier \tab 10\% \tab logistic \tab 96.2 \tab 1.42 \cr
+   Brier \tab 10\% \tab lasso \tab 97.5 \tab 1.16 \cr
+   Brier \tab 10\% \tab CART \tab 97.2 \tab 1.14 \cr
+   Squared error \tab  \tab linear \tab 92.5 \tab 0.94 \cr
+   Squared error \tab  \tab lasso \tab 94.5 \tab 0.97 \cr
+   Squared error \tab  \tab CART \tab 92.2 \tab 0.93 \cr
 }
 
 
@@ -173,11 +211,8 @@ which five have a slope of 0.5. The lasso's penalty was 0.02 for classes and
 0.1 for numbers. The script is \code{tools/interval-coverage.R} in the package's
 repository.
 
-So the default is a little too narrow, most of all for the AUC of a rare
+So the default is often a little too narrow, and can be too wide for a rare
 outcome. For a mean over rows, \code{"nested"} is wider and covers more often.
-R squared is biased downwards on small test sets. At n = 30 to 100 its
-interval covers 88 to 90\% of the time; at n = 30 and 50,
-\code{test_fraction = 0.4} raises that to about 92\%.
 }
 
 \section{What the print-out warns of}{
@@ -190,8 +225,7 @@ the width, the print-out gives the amount and the setting to raise.
 for the AUC. They are left out and counted. If too few remain, the ends are
 \code{NA}, with a warning.
 \item \strong{Little to go on}: fewer than 20 rows outside the commonest class, fewer
-than 5 errors, or an interval with no width. Such an interval can be much
-too narrow, however many splits are made.
+than 5 errors, or an interval with no width. More splits do not help.
 }
 
 An argument that none of the chosen intervals uses, such as \code{times} without

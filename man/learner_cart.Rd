@@ -84,7 +84,8 @@ ties drawn at random. The defaults are those of ranger's regression forest,
 and of its forest with \code{probability = TRUE}.
 \itemize{
 \item \strong{Factors} are cut in the order of their levels, as by ranger's default. A
-level that the node did not see goes by its place in that order.
+level that the node did not see goes by its place in that order. A level
+that no training row has counts as missing, unless the factor is ordered.
 \item \strong{Missing values} are tried on each side of every cut, and also apart from
 all other values. If the node had none in training, they go to the side
 that had more rows, counting a row once however often it was drawn.

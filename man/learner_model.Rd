@@ -4,19 +4,28 @@
 \alias{learner_model}
 \title{A learner that refits a model you already have}
 \usage{
-learner_model(model)
+learner_model(model, ..., data = NULL, weight_type = NULL)
 }
 \arguments{
-\item{model}{A model of a kind in the table, fitted with a formula.}
+\item{model}{A fitted model of a kind in the table.}
+
+\item{...}{These dots must be empty.}
+
+\item{data}{Data frame to which the model was fitted, in case it cannot be
+found.}
+
+\item{weight_type}{String that says what the model's weights mean, if it has
+any. \code{"importance"} weights affect the fits only, and metrics count each
+test row once. \code{"frequency"} and \code{"sampling"} weights are refused.
+hardhat's classes of weights bring their own type.}
 }
 \value{
 A list of class \code{cvmoments_learner}.
 }
 \description{
-Refits the model in each training set, by its own formula and settings.
-Whatever that formula learns from data, such as the knots of a spline, is
-learnt again from the training rows. What \code{\link[=learner_custom]{learner_custom()}} says of seeds,
-speed and failures holds here too.
+Refits the model in each training set, by its own formula and settings. A
+fitted model that is given as a \code{learner} is passed through this function.
+What \code{\link[=learner_custom]{learner_custom()}} says of seeds, speed and failures holds here too.
 }
 \details{
 \tabular{ll}{
@@ -26,31 +35,46 @@ speed and failures holds here too.
    \code{rms::lrm()}, \code{nnet::multinom()} \tab Probabilities \cr
    \code{MASS::lda()}, \code{MASS::qda()} \tab Probabilities \cr
    \code{rpart::rpart()} \tab Classes and probabilities, or numbers \cr
+   \code{ranger::ranger()} \tab Classes, probabilities or numbers, as it was grown \cr
    \code{caret::train()} \tab Classes and any probabilities, or numbers \cr
+   A fitted workflow \tab As in \code{\link[=learner_parsnip]{learner_parsnip()}} \cr
+}
+}
+\section{It is your model, or it is refused}{
+
+Settings, priors, losses and contrasts are taken from the fit, not from
+whatever their names hold now. The model is then refitted once to its own
+rows, and must reproduce its fitted values; a random model must come as near
+to them as its refits come to each other. If those rows cannot be found, the
+model is accepted only if it reads nothing by name that could have changed.
+
+Whatever a term learns from data, such as the knots of a spline, the mean in
+\code{I(x - mean(x))} or the breaks of \code{cut(x, 3)}, is learnt again from the
+training rows alone. A term that cannot be carried over to a new row, such as
+\code{rank(x)}, is refused.
+
+Choices that were made before the last fit cannot be made again. A model from
+\code{\link[=step]{step()}} or \code{MASS::stepAIC()} is therefore refused. If you chose predictors
+or pruning on the same data in another way, estimates will be too good: put
+those steps in \code{\link[=learner_custom]{learner_custom()}}. caret's own tuning is repeated.
 }
 
-
-Choices that were made before the last fit are not made again. If you chose
-the predictors or the pruning on the same data, estimates will be too good.
-To repeat such steps in each training set, put them in \code{\link[=learner_custom]{learner_custom()}}.
-caret's own tuning is repeated.
-}
 \section{The formula to use with it}{
 
 Give the model's response and \code{.}, as in \code{log(y) ~ .}, or the model's own
 formula. That formula only supplies the response and the columns, and the
-model ignores columns that it does not use. The data on which the model was
-first fitted are not needed. The model may not use the column that you give
-as \code{group}.
+model ignores columns that it does not use. The model may not use the column
+that you give as \code{group}. To validate a model on its own rows, give it in
+place of the formula; see \link{fitted_models}.
 }
 
 \section{Weights, offsets and subsets}{
 
 Weights and offsets must be computed from columns, as in \code{weights = w} or
-\code{offset(log(years))}, so that they follow their rows. Use \code{y ~ .}
-for such a model. Weights affect the fits only: metrics count each test row
-once. A \code{subset} is not applied again, so pass just the rows that
-you want.
+\code{offset(log(years))}, so that they follow their rows. Use \code{y ~ .} for such a
+model. An offset enters the predictions, and the baseline too. It is refused
+in a model other than \code{lm()}, \code{glm()}, \code{gam()}, \code{ols()} or a regression tree.
+A \code{subset} is not applied again, so pass just the rows that you want.
 }
 
 \section{Missing values and rare levels}{
@@ -58,10 +82,14 @@ you want.
 Most of these models cannot predict a row with a missing predictor, so such
 rows are refused, except by rpart and caret.
 
-If a model cannot predict a level that training lacked, that level counts as
-the first one present. If it cannot be fitted with a column that is constant
-in training, the terms with that column are left out. A class absent from
-training gets probability 0.
+A row whose level the training set lacks is predicted with each level that it
+has. These predictions are averaged by the levels' shares of the training
+rows, on the scale of the linear predictor. The built-in linear models do the
+same. rpart keeps its own rule, and so does a model that can place a level of
+an ordered factor.
+
+If a model cannot be fitted with a column that is constant in training, that
+column is left out. A class absent from training gets probability 0.
 }
 
 \examples{

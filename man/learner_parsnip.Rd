@@ -34,18 +34,20 @@ A model gets only the classes present in training, and the others get
 probability 0. A training set with a single class predicts that class without
 a fit.
 
-Factors keep all their levels. If a parsnip model cannot be fitted that way,
-it is fitted again without unused levels and constant columns. If it cannot
-predict a level that training lacked, as \code{glm} cannot, that level counts as
-the first one present.
+Factors keep all their levels. If a model cannot be fitted that way, it is
+fitted again without unused levels and constant columns. A level that
+training lacked follows the rule in \code{\link[=learner_model]{learner_model()}}, unless a recipe has a
+step for it, such as \code{step_novel()}.
 }
 
 \section{Workflows}{
 
 A workflow applies its own formula or recipe to each training set. Use
-the formula \code{y ~ .}, where \code{y} is the workflow's outcome. A recipe may
-not transform a numeric outcome, because the predictions would be on another
-scale.
+the formula \code{y ~ .}, where \code{y} is the workflow's outcome. Its case weights
+must be importance weights. These are refused: a recipe or model formula that
+transforms a numeric outcome, an offset, and a step whose value in one row
+depends on the other rows. A fitted workflow is checked as in
+\code{\link[=learner_model]{learner_model()}}.
 }
 
 \section{mlr3}{

@@ -1,0 +1,329 @@
+#' How data are read
+#'
+#' Every function that takes a `formula` and `data` reads them by these rules.
+#'
+#' @section The formula:
+#' The left side is the response. The right side lists predictors as in [lm()]:
+#' `y ~ .`, `y ~ . - id`, `y ~ log(x) + z` and `y ~ 1` all work. A removed
+#' column has no effect at all. The formula only says what a learner may see,
+#' and not how it is fitted, so offsets and random effects are refused.
+#'
+#' The built-in regressions always fit an intercept. A formula may remove it if
+#' a factor's indicators take its place, as in `y ~ 0 + sex`, and the fit is
+#' then that of [lm()]. They refuse any other formula that removes it.
+#'
+#' A term that reads the response, such as `ave(y, g)`, would give held-out
+#' rows' answers away, and is an error. So is one that reaches it through a
+#' function or another variable, such as `data$y`. A predictor may be one part
+#' of the response, as in `I(after - before) ~ before`. No check can see that a
+#' column was computed from the response beforehand.
+#'
+#' A term that looks at other rows, such as `cut(x, 3)`, is computed once on all
+#' of `data`. It has no meaning for new rows, so `predict()` refuses it.
+#' `scale(x)` keeps its training centre and scale, so it does predict, as do the
+#' polynomials and splines below.
+#'
+#' @section Interactions, polynomials and splines:
+#' An interaction, written with `:`, `*`, `^`, `/` or `%in%`, becomes the
+#' numeric columns that [model.matrix()] gives with treatment contrasts. It is
+#' missing wherever one of its variables is, or where new data have an unseen
+#' level; [linear_models] says what those learners do then. An ordered factor
+#' that is in an interaction is read as nominal throughout. Interactions may
+#' give at most 100,000 columns, and 10^8 values in all.
+#'
+#' A call that returns a numeric matrix, such as `poly(x, 2)`,
+#' `splines::ns(x, 3)`, `splines::bs(x, 5)` or `rms::rcs(x, 4)`, gives one
+#' predictor for each column. Its coefficients or knots are chosen once, from
+#' the predictor's values in all the rows of `data`, held-out rows included. The
+#' response is never used. A polynomial spans the same models whatever rows
+#' chose it, but a spline's knots would move a little if they were chosen in
+#' each fold. Give the knots yourself to rule that out. `predict()` uses the
+#' basis from training.
+#'
+#' A learner written in R gets a data frame with one plain column for each of
+#' these derived columns.
+#'
+#' @section Predictors:
+#' A *nominal* predictor has categories with no order.
+#'
+#' | Column | Read as |
+#' |---|---|
+#' | Factor | Nominal, with its declared levels in their order |
+#' | Character | Nominal, sorted by Unicode code point in every locale |
+#' | Logical | Nominal, with levels `FALSE` and `TRUE` |
+#' | Integer, double, date, date-time, time difference | Ordered |
+#' | Ordered factor | Ordered, by the position of each level |
+#'
+#' Rows with missing predictors are kept. In an unordered factor, a level made
+#' by [addNA()] is a level like any other. So is empty text, so read a file with
+#' `na.strings = c("NA", "")` if it means missing. Trees treat an infinite value
+#' as the largest or smallest. Learners that do arithmetic on the predictors
+#' refuse it, and any other value beyond 1e100 in size. Columns that are lists,
+#' or matrices of several columns, are refused.
+#'
+#' @section Text:
+#' Spellings that differ only in their spaces, or in how an accent is stored,
+#' are one label. If a column spells some label in two ways, all its labels lose
+#' their stray spaces. Otherwise they stay as you wrote them. `"NA"` with a
+#' space beside it is missing.
+#'
+#' Text that can be read in two ways is refused, with the column's name:
+#'
+#' | Text | To say what you mean |
+#' |---|---|
+#' | Labels that differ only in case | [tolower()] or [factor()] |
+#' | Numbers among `"?"` or `"n/a"` | `na.strings` in [read.csv()] |
+#' | Numbers such as `"1,5"` | `dec` in [read.csv()] |
+#' | Fractions, or over 12 whole numbers | [as.numeric()] or [factor()] |
+#' | Bytes that are not valid in the encoding | `fileEncoding` in [read.csv()] |
+#'
+#' Codes such as `"1"`, `"2"` and `"3+"` are labels. So are postcodes and their
+#' like, which have leading zeros, or all have the same four or more digits.
+#'
+#' These rules hold for the response too, and for a column inside a term such as
+#' `log(x)` or `I(answer == "yes")`. The remedy may be part of the formula, as
+#' in `y ~ tolower(answer) + factor(genotype)`.
+#'
+#' A factor's levels are as you declared them, and are never merged. Only a
+#' padded `"NA"` is removed.
+#'
+#' @section Numbers with a class:
+#' Labelled codes, as the haven package reads them, are a factor if every value
+#' has a label, and otherwise numbers. Inside a term they are the codes, so
+#' `as.numeric(x)` reads a labelled scale as numbers. A fitted model or a
+#' workflow also gets the codes, as it does when you fit it yourself.
+#'
+#' For units, 64-bit integers and all other classes, the class's own `is.na()`
+#' says which values are missing, and its own `as.double()` gives the numbers.
+#' A column is refused if the package that defines its class is not loaded.
+#'
+#' A column of hardhat's case weights is never a predictor. A fitted model or a
+#' workflow may read it as its weights. Any other learner refuses a formula that
+#' includes it, as `y ~ .` does.
+#'
+#' @section The response:
+#' A factor, text or logical response holds classes. A numeric response holds
+#' numbers, which must be within 1e100 in size. Whole numbers with few distinct
+#' values can be read either way, and [metrics] says how a call chooses. Few
+#' means at most 5, or at most 20 with an average of at least two rows for each
+#' value. Wrap the response in `factor()` if more numbers than that are classes.
+#'
+#' The classes of a text response are in alphabetical order, whatever their case
+#' and the locale: `"no"` comes before `"Yes"`. Where [factor()] could give
+#' another order, probabilities and costs must name their classes.
+#'
+#' At least two classes or values must occur. Rows whose response is missing or
+#' blank are dropped first, with a message of class `cvmoments_message_dropped`
+#' that counts them. Censored survival times are refused.
+#'
+#' @section Groups:
+#' Where a function takes `group`, that is the name of a column that says which
+#' rows belong together, such as the visits of one patient. It is not a
+#' predictor: `.` leaves it out, and the formula may not name it. Every row that
+#' has a response must have a group. Its labels follow the rules for text, so
+#' `"P1 "` is the group `"P1"`, and `"p1"` beside it is refused.
+#'
+#' @section New data:
+#' Columns and labels are matched by name, so their order does not matter. A
+#' label that training did not declare is an unseen level; in an ordered factor,
+#' where it has no position, it counts as missing. Text that differs from a
+#' training label only in case is refused. Times and other numbers with a class
+#' are converted to the unit of training, or refused if that cannot be done.
+#'
+#' @section Warnings:
+#' These data may be right, so they are used as they stand. The warning names
+#' the columns.
+#'
+#' | Class | Cause |
+#' |---|---|
+#' | `cvmoments_warning_numeric_text` | A factor of numbers and stray values |
+#' | `cvmoments_warning_similar_labels` | Labels that look alike |
+#' | `cvmoments_warning_identifier` | Text that is nearly all distinct |
+#' | `cvmoments_warning_unseen_labels` | New data with no label from training |
+#'
+#' Labels look alike if they differ only in a final full stop or in the width of
+#' their letters. A factor's levels also do if they differ only in case, spaces
+#' or how an accent is stored.
+#'
+#' @name input_data
+NULL
+
+# Encode a formula and data for C and for learners written in R. Returns a list:
+# `x` (data frame of predictors), `y` (factor or double vector), its `classes`
+# and `readings`, `order_in_doubt` (see `read_response()`), `response` (string),
+# `variables` (other columns that a model may read), `rows` (indices of the rows
+# kept), `dataset` (for C) and `blueprint` (for `encode_new_data()`). With
+# `allow_constant`, one class present is enough in a factor that declares more.
+encode_data <- function(formula, data, call = caller_env(),
+                        allow_constant = FALSE, group = NULL) {
+  check_formula(formula, call)
+  group <- if (!is.null(group)) check_string(group, call = call)
+  source <- new_source(data, "data", environment(formula), call)
+  if (source$rows == 0) {
+    raise_error("{.arg data} must have at least one row.", "data", call)
+  }
+  outcome <- as_variable(formula[[2]])
+  source <- read_columns(source, outcome, call)
+  response <- read_response(formula[[2]], source, allow_constant, call)
+  rows <- response$rows
+  model <- read_formula(formula, source, group, call)
+  weights <- listed_weights(model$variables, source)
+  if (length(weights) > 0) {
+    formula <- without_columns(formula, weights)
+    model <- read_formula(formula, source, group, call)
+  }
+  group_codes <- if (!is.null(group)) {
+    check_group_unused(group, formula, c(model$variables, weights), call)
+    read_group(group, rows, source, call)
+  }
+  source <- read_columns(source, model$variables, call)
+  predictors <- encode_predictors(formula, model, response, source, call)
+  label_counts <- c(response$text, predictors$label_counts)
+  check_labels(label_counts[lengths(label_counts) > 0], source, call)
+
+  classes <- levels(response$y)
+  dataset <- predictors$dataset
+  dataset$group <- group_codes
+  dataset$case_weights <- if (length(weights) > 0) weights
+  read <- c(model$variables, weights)
+  list(
+    x = predictors$x,
+    variables = underlying_columns(read, predictors$x, rows, source),
+    y = response$y,
+    classes = classes,
+    readings = response$readings,
+    order_in_doubt = response$order_in_doubt,
+    response = response$name,
+    rows = rows,
+    dataset = set_response(dataset, response$y),
+    blueprint = c(predictors$blueprint, list(
+      classes = classes, response = response$name,
+      tidy = tidy_inputs(c(outcome, model$variables), source)
+    ))
+  )
+}
+
+# Squares and products of numbers up to this size do not overflow.
+max_magnitude <- 1e100
+
+# Refuse values whose squares or differences would overflow.
+check_magnitudes <- function(dataset, learner_label, call = caller_env()) {
+  is_huge <- function(x) any(abs(x$value %||% 0) > max_magnitude)
+  huge <- names(Filter(is_huge, dataset$attributes))
+  if (length(huge) > 0) {
+    raise_error(
+      c(
+        "{learner_label} cannot use the infinite or huge values in
+         {cli::qty(huge)}column{?s} {.var {huge}}.",
+        i = "Keep values within 1e100 in size, or replace them by {.code NA}."
+      ),
+      "data", call
+    )
+  }
+  invisible(dataset)
+}
+
+new_dataset <- function(points, classes, attributes) {
+  list(points = points, classes = length(classes), attributes = attributes)
+}
+
+# Returns the predictors `x` at the rows kept, their `dataset` for C, the
+# `label_counts` of text columns, and the `blueprint` that encodes new rows.
+encode_predictors <- function(formula, model, response, source, call) {
+  rows <- response$rows
+  variables <- lapply(model$variables, fit_polynomial, source, call)
+  values <- evaluate_terms(variables, source, call)
+  values <- as_plain_values(values, source, call)
+  blueprint <- freeze_terms(variables, values, source)
+  check_response_unread(formula[[2]], variables, blueprint$pooled, source, call)
+
+  whole <- unorder_crossed(values, model$terms)
+  widths <- basis_widths(whole)
+  values <- split_bases(whole)
+  if (length(rows) < source$rows) {
+    values <- lapply(values, keep_rows, rows)
+  }
+  encoded <- lapply(values, encode_column)
+  values <- lapply(values, label_missing_level)
+  label_counts <- lapply(encoded, count_labels)
+  field <- function(name) lapply(encoded, `[[`, name)
+
+  attributes <- field("attribute")
+  plan <- NULL
+  if (any(widths > 1) || any(lengths(model$terms) > 1)) {
+    plan <- plan_products(model, widths, encoded, length(rows), call)
+    plan <- c(plan, list(widths = widths, columns = field("column")))
+    blueprint$plan <- plan
+    products <- lapply(plan$products, compute_product, attributes)
+    values <- append_products(values, products, plan)
+    encoded <- append_products(encoded, lapply(products, encode_column), plan)
+  }
+  dataset <- new_dataset(length(rows), levels(response$y), field("attribute"))
+  dataset$no_intercept <- if (lacks_intercept(model, whole, plan)) TRUE
+  list(
+    x = new_frame(values, length(rows)),
+    dataset = with_parts(dataset, plan, attributes),
+    label_counts = label_counts,
+    blueprint = c(list(columns = field("column")), blueprint)
+  )
+}
+
+# The columns that the formula reads but that are not predictors themselves,
+# and labelled codes as they were given, for learners that compute a formula
+# afresh from their training rows.
+underlying_columns <- function(variables, x, rows, source) {
+  names <- intersect(columns_read(variables), names(source$columns))
+  labelled <- vapply(select_columns(names, source), is_labelled, logical(1))
+  names <- names[labelled | !names %in% names(x)]
+  if (length(names) > 0) {
+    columns <- lapply(select_columns(names, source), vctrs::vec_slice, rows)
+    new_frame(columns, length(rows))
+  }
+}
+
+# Returns codes from 0 for the rows kept, in order of first appearance.
+read_group <- function(group, rows, source, call) {
+  used <- which(names(source$columns) == group)
+  source <- read_classed_columns(source, used, call)
+  x <- evaluate_terms(as_variable(group), source, call)[[1]][rows]
+  if (has_text(x)) {
+    x <- group_labels(x, group, source$arg, call)
+  } else if (is_classed_number(x)) {
+    # As text, 64-bit identifiers keep the digits that a double would lose.
+    x <- replace(as.character(x), is.na(x), NA)
+  }
+  missing <- sum(is.na(x))
+  if (missing > 0) {
+    raise_error(
+      c(
+        "The {.arg group} column {.var {group}} is missing or blank in
+         {missing} row{?s}.",
+        i = "Remove such rows, or give each a group of its own."
+      ),
+      "data", call
+    )
+  }
+  as.vector(vctrs::vec_group_id(x)) - 1L
+}
+
+# A group that is spelt in two ways would be split, and so would leak.
+group_labels <- function(x, group, arg, call) {
+  labels <- as.character(read_text(x, group, arg, call))
+  labels[is_blank(labels)] <- NA
+  column <- rlang::set_names(list(labels), group)
+  check_spellings(tally_text(column, declared = is.factor(x)), call)
+  labels
+}
+
+check_group_unused <- function(group, formula, terms, call) {
+  read <- c(all.vars(formula[[2]]), columns_read(terms))
+  if (group %in% read) {
+    raise_error(
+      c(
+        "{.var {group}} is the {.arg group}, so {.arg formula} cannot use it.",
+        i = "Take it out of {.arg formula}. A {.code .} leaves it out already."
+      ),
+      "argument", call
+    )
+  }
+}

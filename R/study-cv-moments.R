@@ -1,0 +1,307 @@
+#' How a cross-validation estimate behaves
+#'
+#' Draws samples of `n` rows from a population and cross-validates a learner on
+#' each. For each number of folds, the result says how far the estimate falls
+#' from the true error, which is the error on new rows of the model fitted to
+#' all `n`.
+#'
+#' @section Statistics:
+#' A sample is divided into folds whose sizes differ by at most one. \eqn{HE_i}
+#' is the holdout error of fold \eqn{i}: the error on that fold of the model
+#' fitted to the other folds. \eqn{GE_i} is that model's true, or
+#' generalisation, error. \eqn{CE}, the cross-validation estimate, is the mean
+#' of the \eqn{HE_i}. \eqn{GE} is the true error of the model fitted to all the
+#' rows. With a `metric`, read that metric for "error" throughout.
+#'
+#' | Column | Meaning |
+#' |---|---|
+#' | `bias`, `mse` | Mean and mean square of CE - GE |
+#' | `mean_ce`, `var_ce` | Mean and variance of CE |
+#' | `mean_ge`, `var_ge` | Mean and variance of GE |
+#' | `cov_ce_ge`, `cor_ce_ge` | Covariance and correlation of CE and GE |
+#' | `var_he` | Variance of a fold's error, averaged over folds |
+#' | `cov_he` | Covariance of two folds' errors, averaged over pairs |
+#' | `second_moment` | `mean_ce^2 + var_ce` |
+#' | `cov_fold_ge` | Covariance of the true errors of two folds' models |
+#'
+#' The print-out leads with `rmse`, the square root of `mse`. It is the typical
+#' distance between the estimate and the true error, in the metric's own units.
+#'
+#' With `repeats`, CE is the mean over the repeats, while `var_he` and `cov_he`
+#' describe a single repeat.
+#'
+#' Dhurandhar and Dobra call `second_moment` the mean squared error. It measures
+#' the distance from zero and not from the true error, so choose folds by `mse`.
+#' Their formula for `cov_he` gives `cov_fold_ge`, because it overlooks that
+#' each fold's test rows help to train the other fold's model.
+#'
+#' `cov_fold_ge` needs the true errors of two more models for each number of
+#' folds. On a large population that is most of the work, so leave it out of
+#' `statistics` unless you need it.
+#'
+#' @section Methods and standard errors:
+#' `method = "simulate"` draws many samples, called replicates, and averages
+#' over them. `"exact"` computes every column without simulation, or refuses at
+#' once. `"auto"` is exact wherever that is cheap, and simulates the rest. Its
+#' choice depends on the size of the problem, never on the speed of the machine.
+#'
+#' Only the error rate has exact methods. They need a population from
+#' [pop_table()] or [pop_benchmark()] and a simple learner; [exact_methods] says
+#' which, and at what sizes.
+#'
+#' For the error rate, `"auto"` also simulates with less noise than
+#' `"simulate"`. It averages over tied predictions in place of breaking them at
+#' random. In [cv_moments()] it also uses the best possible classifier's error
+#' on each sample as a control variate. For other metrics the two methods are
+#' the same.
+#'
+#' Each statistic has a standard error, `se_<name>`, which measures the noise of
+#' the simulation. It comes from a jackknife over 200 groups of replicates. Only
+#' an exact value has a standard error of 0. If all replicates happen to agree,
+#' the standard error is the amount by which one more wrong prediction in one
+#' replicate would move the statistic. A correlation with a constant is `NA`.
+#'
+#' Some statistics vary only in rare samples, such as those in which the rarer
+#' class happens to be the majority. A simulation can miss those samples, and
+#' its standard error would then be too small. So when the estimate or the true
+#' error is the same in nearly all replicates, the standard error is widened as
+#' if two more such samples had been drawn. If none was seen, they are taken to
+#' be as extreme as possible, which gives a cautious bound. This cannot be done
+#' when the true error also varies from one ordinary sample to the next, as it
+#' does in [pop_data()].
+#'
+#' With `reps = NULL`, a built-in learner runs until the variance of the
+#' estimate has the relative standard error `precision` in every row of the
+#' result. That typically takes `2 / precision^2` replicates, which is 5,000 by
+#' default. The same number is used if `statistics` does not need that variance.
+#' A run has at least 1,000 replicates, or the typical number if that is fewer.
+#' It stops at 20 times the typical number, or at 10^7, and the print-out then
+#' says so. A learner written in R gets 200 replicates.
+#'
+#' @param population A population, or a list of them; see [populations]. Names
+#'   in the list become labels.
+#' @param learner A learner, or a list of them; see [learners] and
+#'   [learner_custom()]. All learners are tried on the same samples.
+#' @param n Whole numbers: sample sizes, at most 10^7.
+#' @param folds Whole numbers: fold counts. `Inf` is leave-one-out, which the
+#'   result shows as `n`. `NULL` is 2, 5, 10, 20 and leave-one-out, as far as
+#'   `n` allows.
+#' @param ... Must be empty; the arguments after it need their full names.
+#' @param metric Character vector of names, a metric object, or a list of
+#'   either. Each must be a mean over rows, such as `"brier"` or
+#'   `"absolute_error"`; see [metrics]. They are measured on the same samples,
+#'   but each fits its own models, so two take twice as long as one.
+#'   `NULL` is the error rate, or the squared error for a numeric response. For
+#'   other metrics, such as the AUC, use [estimator_moments()].
+#' @param repeats Whole number of times that each sample is divided into folds.
+#' @param stratify Flag: whether each class is spread evenly over the folds.
+#' @param statistics Character vector of the columns wanted; the work for the
+#'   others is skipped. `NULL` is all of them.
+#' @param method String: `"auto"`, `"exact"` or `"simulate"`.
+#' @param reps Whole number of replicates, or `NULL` to follow `precision`.
+#' @param precision Number between 0 and 1: the relative standard error wanted
+#'   for the variance of the estimate.
+#' @param keep Flag: whether to keep each replicate for [replicates()]. They are
+#'   then simulated even if every column is exact. A result can keep at most
+#'   5 x 10^7 of them, over all its rows.
+#' @param threads Whole number of threads, or `NULL` for the default; see
+#'   [parallel_work].
+#' @inheritParams sample_rows
+#' @return A data frame of class `cv_moments` (see [results]), with the keys
+#'   `population`, `learner`, `n` and `folds`, the statistics, their standard
+#'   errors, and `reps`, the number of replicates simulated. The last columns
+#'   are the keys `repeats`, `stratify` and `metric`.
+#' @references Dhurandhar, A. and Dobra, A. *Insights into cross-validation.*
+#' @seealso [recommend()] to choose the folds.
+#' @examples
+#' moments <- cv_moments(
+#'   pop_table(Titanic), learner_naive_bayes(),
+#'   n = 100, reps = 2000, seed = 1
+#' )
+#' moments
+#' plot(moments)
+#'
+#' cv_moments(pop_benchmark(3, 2), learner_majority(), 50, method = "exact")
+#'
+#' cv_moments(
+#'   pop_table(Titanic), learner_naive_bayes(1),
+#'   n = 100, folds = c(2, 10), metric = "brier", reps = 500, seed = 1
+#' )
+#' @export
+cv_moments <- function(population, learner, n, folds = NULL, ..., metric = NULL,
+                       repeats = 1, stratify = FALSE, statistics = NULL,
+                       method = "auto", reps = NULL, precision = 0.02,
+                       keep = FALSE, seed = NULL, threads = NULL) {
+  check_no_dots(...)
+  cases <- row_loss_cases(population, learner, n, metric)
+  folds <- check_fold_counts(folds, min(n))
+  repeats <- check_whole(repeats, 1, 1e6)
+  stratify <- check_flag(stratify)
+  request <- moment_request(
+    cv_statistics, statistics, method, reps, precision, keep
+  )
+  studies <- lapply(cases, cv_study, folds, repeats, stratify, request)
+  study_moments(cases, studies, request, seed, threads, function(found) {
+    warn_large_samples(found$details$finite)
+    details <- c(found$details, case_details(cases))
+    new_result("cv_moments", found$table, details)
+  })
+}
+
+#' @export
+verb_record.cv_moments <- function(x) {
+  new_verb(
+    "Cross-validation error (ce) and true error (ge)",
+    keys = c("population", "learner", "n", "folds"),
+    statistics = c(
+      "mse", "bias", "mean_ce", "mean_ge", "var_ce", "cor_ce_ge", "var_he",
+      "cov_he", "second_moment", "cov_fold_ge", "var_ge", "cov_ce_ge"
+    ),
+    last_keys = c("repeats", "stratify", "metric"),
+    quiet_keys = c("repeats", "stratify"),
+    setting = "folds", notes = cv_notes,
+    choose = fewest_fits_rule(fold_choices), choose_by = "mse"
+  )
+}
+
+cv_notes <- function(x) {
+  c(rmse_note(x), dealing_note(x), correlation_notes(x))
+}
+
+# In the order of the columns.
+cv_statistics <- c(
+  "mean_ce", "var_he", "cov_he", "var_ce", "second_moment", "cov_fold_ge",
+  "mean_ge", "var_ge", "cov_ce_ge", "cor_ce_ge", "bias", "mse"
+)
+
+check_fold_counts <- function(folds, rows, several = TRUE,
+                              call = caller_env()) {
+  if (is.null(folds) && several) {
+    return(NULL)
+  }
+  folds <- check_whole(
+    folds, 2, max_rows, several, infinite = TRUE, call = call
+  )
+  if (any(folds > rows & is.finite(folds))) {
+    raise_error(
+      c(
+        "{.arg folds} must be at most the number of rows, {rows}.",
+        i = "{.code folds = Inf} is leave-one-out at any size."
+      ),
+      "argument", call
+    )
+  }
+  folds
+}
+
+# The study of one case; see R/sim-moments.R.
+cv_study <- function(case, folds, repeats, stratify, request) {
+  n <- case$n
+  scale <- case_scale(case)
+  folds <- unique(as.integer(pmin(folds %||% c(2, 5, 10, 20, Inf), n)))
+  fold_settings <- list(repeats = repeats, stratify = stratify)
+  simulate <- function(open, missing) {
+    folds <- folds[open]
+    average_ties <- request$method == "auto" && measures_error_rate(case)
+    work <- cv_work(missing, request$keep)
+    step <- truth_step(case$population, n)
+    list(
+      engine_spec = c(
+        list(kind = "cross_validation", folds = folds),
+        fold_settings, list(average_ties = average_ties), work
+      ),
+      formulas = function(moments, setting, known) {
+        cv_formulas(
+          moments, known, n, folds[[setting]], average_ties,
+          (scale %||% error_scale)$unit
+        )
+      },
+      steps = function(setting) {
+        statistic_steps(cv_statistics, 1 / n, step, folds[[setting]])
+      },
+      sources = cv_sources(case, folds, work, average_ties, scale),
+      variance = if (work$with_estimate) "var_ce",
+      control = if (average_ties && work$with_estimate) bayes_control(case),
+      fresh_rows = fresh_rows(case)
+    )
+  }
+  list(
+    keys = metric_keys(case, folds = folds, fold_settings),
+    exact_spec = if (measures_error_rate(case)) {
+      c(list(verb = "cv", n = n, folds = folds), fold_settings)
+    },
+    scale = scale, simulate = simulate,
+    fits = function(open, missing) {
+      tests <- cv_work(missing, request$keep)$with_estimate
+      if (tests) repeats * sum(as.double(folds[open])) else length(open)
+    }
+  )
+}
+
+# The known moments of the Bayes rule's error on a sample, if there are any.
+bayes_control <- function(case) {
+  if (has_known_masses(case$population)) {
+    error <- mass_off_best(point_masses(case$population))
+    c(mean = error, variance = error * (1 - error) / case$n)
+  }
+}
+
+# Every statistic, from the fields of src/designs/cross_validation.c.
+cv_formulas <- function(moments, known, n, folds, average_ties, unit = 1) {
+  best <- prefer_exact(known)
+  paired <- paired_moments(moments, average_ties)
+  # Folds of two sizes have two mean errors. The gap between those means adds to
+  # the spread of a sample's folds, but is no part of one fold's variance.
+  larger <- n %% folds / folds
+  mixing <- larger * (1 - larger)
+  spread <- moments$mean("fold_spread") - mixing * moments$mean("fold_gap")^2
+  pair_term <- if (mixing > 0) {
+    (folds - 1) / mixing * (moments$mean("pair_gap") / (2 * folds))^2
+  } else {
+    0
+  }
+
+  between_repeats <- moments$mean("repeat_spread")
+  one_repeat <- paired$variance + between_repeats
+  var_he <- best("var_he", one_repeat + spread)
+  cov_he <- best("cov_he", (folds * one_repeat - var_he) / (folds - 1))
+  var_ce <- (var_he + (folds - 1) * cov_he) / folds - between_repeats
+  var_ce <- best("var_ce", var_ce)
+  mean_ce <- best("mean_ce", paired$mean)
+  mean_ge <- best("mean_ge", paired$truth_mean)
+  var_ge <- best("var_ge", paired$truth_variance)
+  cov_ce_ge <- best("cov_ce_ge", paired$covariance)
+  bias <- best("bias", mean_ce - mean_ge)
+  var_gap <- var_ce + var_ge - 2 * cov_ce_ge
+  # The square of a simulated mean is too large by that mean's variance.
+  simulated <- !any(c("mean_ce", "mean_ge") %in% names(known))
+  bias_noise <- simulated * var_gap / moments$count
+  list(
+    mean_ce = mean_ce, var_he = var_he, cov_he = cov_he, var_ce = var_ce,
+    second_moment = mean_ce^2 + var_ce,
+    cov_fold_ge = moments$cov("pair_first", "pair_second") + pair_term,
+    mean_ge = mean_ge, var_ge = var_ge, cov_ce_ge = cov_ce_ge,
+    cor_ce_ge = correlation(cov_ce_ge, var_ce, var_ge, unit),
+    bias = bias, mse = var_gap + bias^2 - bias_noise
+  )
+}
+
+# What may vary only in rare samples; see R/sim-rare-samples.R.
+cv_sources <- function(case, folds, work, average_ties, scale) {
+  field <- if (average_ties) "averaged" else "drawn"
+  estimate <- estimate_source(field, "mean_ce", scale)
+  truth <- pair <- truth_source("truth", "mean_ge", case, scale)
+  pair[c("fields", "mean")] <- list(c("pair_first", "pair_second"), "mean_ce")
+  flip <- if (is.null(scale)) majority_flip(case$population, case$n) else 0
+  simulated <- unlist(work[c("with_estimate", "with_truth", "with_pair")])
+  function(setting) {
+    # If a sample's classes tie, holding out a small fold leaves the fold's own
+    # class in the minority, so a majority vote gets nearly every row wrong.
+    drag <- if (flip > 0) {
+      small <- folds[[setting]] > case$n / 4
+      jump <- if (small) max(class_shares(case$population)) else flip
+      list(fields = field, jump = jump)
+    }
+    list(estimate, c(truth, list(drag = drag)), pair)[simulated]
+  }
+}
