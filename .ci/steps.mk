@@ -25,7 +25,8 @@ check: private ARGUMENTS = --old-file=tarball check MANUAL=no \
   CHECK_FLAGS="--no-tests --no-vignettes"
 
 # These give C bad input, interrupt it, and run each kind of part once.
-sanitize: private ARGUMENTS = sanitize TOPICS="entries|engine|saved-parts"
+sanitize: private ARGUMENTS = sanitize \
+  TOPICS="engine-entries|engine-jobs|tree-as-learner|upgrade-parts"
 
 $(filter-out tools,$(STEPS)): tools
 tarball test lint-r $(FAULT_STEPS): install

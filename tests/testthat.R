@@ -4,10 +4,11 @@ library(cvmoments)
 # CRAN allows a whole check ten minutes, so it is spared the slowest topics.
 # `make test` runs them all.
 slow_topics <- c(
-  "cv-coverage", "cv-interval", "differences", "estimator-moments",
-  "exact-run", "input-data", "interval-metrics", "learner-screened",
-  "learner-tuned", "pop-like", "population-normal", "population-truth",
-  "result-plot", "sample-size", "simulation", "stored-results"
+  "cv-coverage", "cv-interval", "data-every-verb", "exact-run",
+  "interval-metrics", "learner-screened", "learner-tuned",
+  "package-stored-results", "pop-like", "pop-normal", "pop-truth",
+  "result-plot", "sim-run", "study-differences", "study-estimator-moments",
+  "study-sample-size"
 )
 
 if (identical(Sys.getenv("NOT_CRAN"), "true")) {

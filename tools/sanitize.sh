@@ -24,8 +24,10 @@ common="log_path='$reports/report':abort_on_error=1:stack_trace_format='#%n %m %
 quick=malloc_context_size=4:quarantine_size_mb=64
 # These test files are about R code, and others call the same C.
 about_r='plot|print|format$|describe|labels|benchmark-data|adapters|globals'
-about_r="$about_r|^encode-|result|recommend|differences|rare-events|simulation"
-about_r="$about_r|sample-size|pop-like|cv-audit|futures"
+about_r="$about_r|^data-(classed|column|formula|group|interactions|leaks)"
+about_r="$about_r|^data-(response|source|suspicious|terms|text)"
+about_r="$about_r|result-(bind|object)|results$|recommend|differences"
+about_r="$about_r|^sim-(rare|run)|sample-size|pop-like|audit|futures"
 about_r="$about_r|learner-(model|parsnip|mlr3|workflow)"
 if [ -n "${1:-}" ]; then set -- --only "$1"; else set -- --except "$about_r"; fi
 status=0
