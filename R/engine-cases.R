@@ -131,8 +131,7 @@ shared_readings <- function(readings, parts, conflict, call) {
 }
 
 refuse_metric <- function(metric, reading, response, call) {
-  suits <- function(record) reading %in% record$responses
-  suitable <- names(Filter(suits, named_metric_kinds()))
+  suitable <- metrics_where(function(record) reading %in% record$responses)
   raise_error(
     c(
       "The {.arg metric} {.val {metric$label}} measures {metric$responses}, but

@@ -127,11 +127,12 @@ bind_metric <- function(metric, case, call) {
 check_gives_probabilities <- function(record, case, call) {
   needed <- record$reads != "classes" && !is.null(case$population$classes)
   if (needed && !"probabilities" %in% learner_predicts(case$learner)) {
+    of_classes <- metrics_where(function(record) record$reads == "classes")
     raise_error(
       c(
         "The metric {.val {record$label}} needs probabilities, and the learner
          {.val {case$learner$label}} gives only classes.",
-        i = "Use {.val error} or {.val balanced_error}, or a learner that gives
+        i = "Use {.or {.val {of_classes}}}, or a learner that gives
              probabilities, such as {.code learner_custom(type = \"prob\")}."
       ),
       "argument", call

@@ -3,6 +3,7 @@
 #' Everything that other code knows of a metric, it reads here.
 #'
 #' @param title String for plots and sentences.
+#' @param noun String: a shorter title, as in "the true error", or `NULL`.
 #' @param responses What it can measure: "classes", "numbers" or both.
 #' @param reads What it reads of a classifier: the "classes" that it names, its
 #'   probabilities ("means"), or "both". Of a regression it reads the numbers.
@@ -37,9 +38,9 @@
 #'   learner predicts and a call. It fills in whatever depends on them.
 #' @noRd
 new_metric_kind <- function(title, responses, reads = "means", better = "lower",
-                            ideal = NA_real_, range = c(0, Inf), power = 0,
-                            by_name = TRUE, is_mean = TRUE, is_zero_one = FALSE,
-                            is_misclassification = FALSE,
+                            noun = NULL, ideal = NA_real_, range = c(0, Inf),
+                            power = 0, by_name = TRUE, is_mean = TRUE,
+                            is_zero_one = FALSE, is_misclassification = FALSE,
                             counts_mistakes = FALSE, pools = FALSE,
                             compares_rows = FALSE, ranks = FALSE,
                             needs_every_class = FALSE, has_event = FALSE,
@@ -64,8 +65,8 @@ calibration_kind <- function(title, ...) {
 metric_kinds <- list(
   error = new_metric_kind(
     "error rate", "classes", "classes",
-    range = c(0, 1), is_zero_one = TRUE, is_misclassification = TRUE,
-    counts_mistakes = TRUE, tuning_rank = 6,
+    noun = "error", range = c(0, 1), is_zero_one = TRUE,
+    is_misclassification = TRUE, counts_mistakes = TRUE, tuning_rank = 6,
     baseline = function(population, ...) 1 - max(class_shares(population)),
     best = function(population, ...) lowest_error(population)
   ),
@@ -155,6 +156,11 @@ metric_kinds <- list(
 # The records of the metrics that a name alone asks for.
 named_metric_kinds <- function() {
   Filter(function(record) is.list(record) && record$by_name, metric_kinds)
+}
+
+# The names of those for which `test` of the record is true.
+metrics_where <- function(test) {
+  names(Filter(test, named_metric_kinds()))
 }
 
 # One field of each of these records, such as a case's `metrics`.

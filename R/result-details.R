@@ -132,7 +132,13 @@ row_metrics <- function(x, rows = x) {
 }
 
 is_error_rate <- function(x, rows = x) {
-  row_metrics(x, rows)$kind %in% "error"
+  row_metrics(x, rows)$kind %in% metrics_where(function(x) x$is_zero_one)
+}
+
+# What a sentence calls the metric of a result that has only one.
+metric_noun <- function(x) {
+  named_metric_kinds()[[row_metrics(x)$kind[[1]]]]$noun %||%
+    metric_titles(x)[[1]]
 }
 
 metric_titles <- function(x, rows = x) {

@@ -93,7 +93,7 @@ verb_record.holdout_moments <- function(x) {
 
 holdout_notes <- function(x) {
   fixed <- "fixed" %in% x$sampling
-  other_metric <- !row_metrics(x)$kind %in% c("error", NA)
+  other_metric <- !is.na(row_metrics(x)$kind) & !is_error_rate(x)
   finite <- result_detail(x, "finite")$population
   no_theory <- any(other_metric & x$population %in% finite)
   c(

@@ -134,7 +134,7 @@ fewest_fits_rule <- function(read_choices) {
     reason <- c(
       sprintf(
         "Use %s. The estimate then misses the true %s by about %s (root mse).",
-        choices$name[[i]], loss_name(table),
+        choices$name[[i]], metric_noun(table),
         format_known(choices$value[[i]], choices$error[[i]])
       ),
       why_chosen(choices, i, tolerance), choices$remarks(i)
@@ -175,10 +175,6 @@ fold_choices <- function(table) {
   ))
 }
 
-loss_name <- function(x) {
-  if (is_error_rate(x)[[1]]) "error" else metric_titles(x)[[1]]
-}
-
 fold_names <- function(x) {
   name <- ifelse(x$folds == x$n, "leave-one-out", paste(x$folds, "folds"))
   how <- dealing_words(x)
@@ -194,7 +190,7 @@ choose_split <- function(table, tolerance) {
   # from the lowest possible.
   origin <- if (any(table$mean_ge < 0)) min(row_scales(table)$lowest) else 0
   origin <- if (is.finite(origin)) origin else min(table$mean_ge)
-  loss <- loss_name(table)
+  loss <- metric_noun(table)
   near <- near_lowest(
     table$mean_ge - origin, table$se_mean_ge, tolerance,
     error_correlations(table, "mean_ge")
