@@ -30,3 +30,8 @@ expect_draws <- function(object, ...) {
   testthat::expect_silent(drawn <- plot(object, ...))
   testthat::expect_s3_class(drawn, "ggplot")
 }
+
+# A result's columns, without its class or details.
+columns_of <- function(x) {
+  unclass(x)[names(x)]
+}

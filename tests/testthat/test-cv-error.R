@@ -192,9 +192,11 @@ test_that("bad arguments are refused by name", {
 })
 
 test_that("fold labels of different types bind as text", {
-  folds <- function(folds) {
-    tidy(cv_error(am ~ qsec, mtcars, learner_lda(), folds, seed = 1), "folds")
+  run <- function(learner, folds) {
+    cv_error(am ~ qsec, mtcars, learner, folds, seed = 1)
   }
-  bound <- bind_held_out(list(folds(2), NULL, folds(rep(c("a", "b"), 16))))
-  expect_identical(bound$fold, c("1", "2", "a", "b"))
+  bound <- rbind(
+    run(learner_lda(), 2), NULL, run(learner_knn(), rep(c("a", "b"), 16))
+  )
+  expect_identical(tidy(bound, "folds")$fold, c("1", "2", "a", "b"))
 })

@@ -66,7 +66,7 @@ test_that("threads do not change a result", {
       metric = c("error", "auc"), seed = 1, threads = threads
     )
   }
-  expect_identical(plain_frame(run(1)), plain_frame(run(2)))
+  expect_identical(columns_of(run(1)), columns_of(run(2)))
   expect_identical(tidy(run(1), "predictions"), tidy(run(2), "predictions"))
 })
 
@@ -101,22 +101,21 @@ test_that("predictions of numbers and of classes bind as text", {
 })
 
 test_that("cautions follow what was done, whatever its label", {
-  notes <- function(x) paste(estimate_notes(x), collapse = " ")
   logistic <- cv_estimate(
     case ~ spontaneous + age, infert, learner_logistic(),
     list(a = est_cv(pool = FALSE), b = est_cv(), c = est_apparent()),
     metric = list(m = "calibration_slope"), seed = 1
   )
-  expect_match(notes(logistic[1, ]), "this small")
-  expect_match(notes(logistic[2, ]), "Pooling")
-  expect_no_match(notes(logistic[3, ]), "this small|Pooling")
+  expect_match(printed(logistic[1, ]), "this small")
+  expect_match(printed(logistic[2, ]), "Pooling")
+  expect_no_match(printed(logistic[3, ]), "this small|Pooling")
   linear <- cv_estimate(
     mpg ~ wt, mtcars, learner_linear(),
     list(a = est_cv(5, pool = FALSE), b = est_cv(5)),
     metric = "r_squared", seed = 1
   )
-  expect_match(notes(linear[1, ]), "this small")
-  expect_no_match(notes(linear[2, ]), "this small")
+  expect_match(printed(linear[1, ]), "this small")
+  expect_no_match(printed(linear[2, ]), "this small")
 })
 
 test_that("a missing estimate is given its own reason", {

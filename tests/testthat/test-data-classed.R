@@ -3,9 +3,9 @@ values_of <- function(attribute) {
 }
 
 new_values <- function(formula, x, new) {
-  data <- new_frame(list(y = rep_len(0:1, length(x)), x = x), length(x))
+  data <- vctrs::new_data_frame(list(y = rep_len(0:1, length(x)), x = x))
   blueprint <- encode_data(formula, data)$blueprint
-  newdata <- new_frame(list(x = new), length(new))
+  newdata <- vctrs::new_data_frame(list(x = new), length(new))
   values_of(encode_new_data(blueprint, newdata)$attributes[[1]])
 }
 
@@ -16,23 +16,23 @@ test_that("any class's own is.na() and as.double() are honoured", {
     .env = globalenv()
   )
   x <- structure(c(15, -1, 5), class = "tenths")
-  data <- new_frame(list(y = c(0, 1, 0), x = x), 3)
-  encoded <- expect_silent(encode_data(y ~ x, data))
+  data <- vctrs::new_data_frame(list(y = c(0, 1, 0), x = x))
+  encoded <- expect_silent(pop_data(y ~ x, data))
   expect_identical(encoded$x$x, c(1.5, NA, 0.5))
   expect_identical(new_values(y ~ x, x, x), c(1.5, NA, 0.5))
-  encoded <- suppressMessages(encode_data(x ~ y, data))
+  encoded <- suppressMessages(pop_data(x ~ y, data))
   expect_identical(encoded$y, c(1.5, 0.5))
 })
 
 test_that("a class whose methods are not loaded is refused where it is used", {
   for (class in list("unloaded", c("unloaded", "vctrs_vctr", "double"))) {
     x <- structure(c(1, 2), class = class)
-    data <- new_frame(list(y = 0:1, x = x), 2)
+    data <- vctrs::new_data_frame(list(y = 0:1, x = x))
     for (formula in c(y ~ x, y ~ log(x), x ~ y)) {
-      expect_data_error(encode_data(formula, data), "`x`.*not loaded")
+      expect_data_error(pop_data(formula, data), "`x`.*not loaded")
     }
     expect_data_error(new_values(y ~ x, 1:2, x), "`x` of `newdata`")
-    expect_silent(encode_data(y ~ . - x, data))
+    expect_silent(pop_data(y ~ . - x, data))
   }
 })
 
@@ -53,12 +53,12 @@ test_that("codes that all have a label are a factor, and others numbers", {
   data <- data.frame(y = rep(c("a", "b", "a"), 8), code = c(1, 2, 3))
   data$x <- haven::labelled(data$code, labels)
   x <- factor(names(labels)[data$code], names(labels)[1:3])
-  expect_identical(expect_silent(encode_data(y ~ x, data))$x$x, x)
-  expect_identical(encode_data(x ~ y, data)$y, x)
+  expect_identical(expect_silent(pop_data(y ~ x, data))$x$x, x)
+  expect_identical(pop_data(x ~ y, data)$y, x)
   error <- cv_error(y ~ x, data, learner_logistic(0.001), seed = 1)$error
   expect_identical(error, 0)
-  expect_identical(encode_data(y ~ I(x == 2), data)$x[[1]], data$y == "b")
-  expect_identical(encode_data(y ~ as.numeric(x), data)$x[[1]], data$code)
+  expect_identical(pop_data(y ~ I(x == 2), data)$x[[1]], data$y == "b")
+  expect_identical(pop_data(y ~ as.numeric(x), data)$x[[1]], data$code)
 
   model <- id3(y ~ x, data)
   recoded <- haven::labelled(c(2, 1, 3), c(east = 1, north = 2, south = 3))
@@ -156,8 +156,8 @@ test_that("a survival response is refused", {
   skip_if_not_installed("survival")
   lung <- survival::lung
   expect_data_error(
-    encode_data(survival::Surv(time, status) ~ age, lung), "censored"
+    pop_data(survival::Surv(time, status) ~ age, lung), "censored"
   )
   lung$outcome <- survival::Surv(lung$time, lung$status)
-  expect_data_error(encode_data(outcome ~ age, lung), "`outcome` is a <Surv>")
+  expect_data_error(pop_data(outcome ~ age, lung), "`outcome` is a <Surv>")
 })

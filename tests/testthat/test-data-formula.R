@@ -1,7 +1,7 @@
 abc <- data.frame(a = 1:4, y = c(0, 1, 0, 1), b = 4:1, c = c(1, 1, 2, 2))
 
 predictors <- function(formula) {
-  names(encode_data(formula, abc)$x)
+  names(pop_data(formula, abc)$x)
 }
 
 test_that("formulas list the predictors that stats::terms() lists", {
@@ -37,7 +37,7 @@ test_that("a removed column has no effect at fitting or prediction", {
 
 test_that("odd names are kept as the user wrote them", {
   data <- rlang::set_names(abc, c("log(b)", "the class", "b", "{c}"))
-  encoded <- encode_data(`the class` ~ . - b, data)
+  encoded <- pop_data(`the class` ~ . - b, data)
   expect_identical(encoded$response, "the class")
   expect_identical(as.list(encoded$x), list(`log(b)` = 1:4, `{c}` = abc$c))
 })
@@ -45,17 +45,17 @@ test_that("odd names are kept as the user wrote them", {
 test_that("a sum may have thousands of terms", {
   data <- as.data.frame(matrix(0:1, 2, 3001))
   formula <- stats::reformulate(names(data)[-1], "V1")
-  expect_named(encode_data(formula, data)$x, names(data)[-1])
+  expect_named(pop_data(formula, data)$x, names(data)[-1])
 })
 
 test_that("a formula that is not a response and a list is refused", {
   bad <- "cvmoments_error_argument"
-  expect_error(encode_data(data = abc), "`formula`", class = bad)
+  expect_error(pop_data(data = abc), "`formula`", class = bad)
   formulas <- list(
     "y ~ a", ~a, y ~ a^b, y ~ (1 | b), y ~ offset(a), y ~ y, y ~ log(.), y ~ 2
   )
   for (formula in formulas) {
-    expect_error(encode_data(formula, abc), "`formula`", class = bad)
+    expect_error(pop_data(formula, abc), "`formula`", class = bad)
   }
 })
 

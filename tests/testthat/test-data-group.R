@@ -3,7 +3,7 @@ visits <- data.frame(
 )
 
 encode_visits <- function(formula, data = visits, group = "id") {
-  suppressMessages(encode_data(formula, data, group = group))
+  suppressMessages(pop_data(formula, data, group = group))
 }
 
 test_that("groups are codes by kept row, and no predictor", {

@@ -97,14 +97,14 @@ test_that("a tree splits on a product, and predicts new rows from it", {
 
 test_that("too many interactions are refused before they are made", {
   wide <- as.data.frame(matrix(0:1, 2, 1000))
-  expect_error(encode_data(V1 ~ .^2, wide), class = "cvmoments_error_limit")
+  expect_error(pop_data(V1 ~ .^2, wide), class = "cvmoments_error_limit")
   levels <- data.frame(y = 0:1, f = factor(1:500), g = factor(1:500))
-  expect_error(encode_data(y ~ f:g, levels), class = "cvmoments_error_limit")
+  expect_error(pop_data(y ~ f:g, levels), class = "cvmoments_error_limit")
 })
 
 test_that("a removed intercept is noted unless a nominal term spans it", {
   check <- function(formula) {
-    check_intercept(encode_data(formula, crossed)$dataset, "linear", NULL)
+    cv_error(formula, crossed, learner_logistic(), 3, seed = 1)
   }
   for (formula in c(y ~ 0 + a, y ~ a - 1, y ~ -1 + a:f, y ~ (0 + a) + (-b))) {
     expect_error(check(formula), "intercept", class = "cvmoments_error")

@@ -44,6 +44,6 @@ test_that("terms that only come near the response are kept", {
     am ~ I(approx(curve$wt, curve$am, wt)$y)
   )
   for (formula in kept) {
-    expect_silent(encode_data(formula, cars))
+    expect_silent(pop_data(formula, cars))
   }
 })

@@ -59,7 +59,7 @@ test_that("a continuous response is numbers, and cannot be classes", {
     expect_identical(encoded$y, as.double(y))
     expect_identical(response_readings(encoded), "numbers")
     expect_data_error(
-      read_response_as(encoded, "classes"), "`y`.*looks continuous.*factor"
+      id3(y ~ 1, data.frame(y)), "`y`.*looks continuous.*factor"
     )
   }
 })

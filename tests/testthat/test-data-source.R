@@ -6,29 +6,28 @@ test_that("list, matrix and complex columns are refused by name", {
     expect_data_error(encode_one(x), "Column `x` of `data` cannot be")
   }
   expect_data_error(new_attribute_of(1:2, list(1)), "`x` of `newdata`")
-  expect_data_error(encode_data(cbind(am, vs) ~ wt, mtcars), "matrix")
+  expect_data_error(pop_data(cbind(am, vs) ~ wt, mtcars), "matrix")
 })
 
 test_that("columns that are used need names of their own", {
   data <- data.frame(y = 0:1, a = 1:2, b = 1:2, b = 3:4, check.names = FALSE)
-  expect_data_error(encode_data(y ~ ., data), "more than one column named `b`")
-  expect_named(encode_data(y ~ . - b, data)$x, "a")
+  expect_data_error(pop_data(y ~ ., data), "more than one column named `b`")
+  expect_named(sample_rows(pop_data(y ~ . - b, data), 1), c("a", "y"))
   names(data)[3:4] <- c("", NA)
-  expect_data_error(encode_data(y ~ ., data), "Columns 3 and 4.*no name")
-  expect_named(encode_data(y ~ a, data)$x, "a")
+  expect_data_error(pop_data(y ~ ., data), "Columns 3 and 4.*no name")
+  expect_named(sample_rows(pop_data(y ~ a, data), 1), c("a", "y"))
 })
 
 test_that("a term that fails or has the wrong length is named", {
-  expect_data_error(encode_data(Species ~ log(Species), iris), "log\\(Species")
-  expect_data_error(encode_data(am ~ mean(wt), mtcars), "32 rows.*not 1")
+  expect_data_error(pop_data(Species ~ log(Species), iris), "log\\(Species")
+  expect_data_error(pop_data(am ~ mean(wt), mtcars), "32 rows.*not 1")
 })
 
 test_that("new data that lack a column are refused", {
   wt <- 1:32
-  blueprint <- encode_data(am ~ log(wt) + hp, mtcars)$blueprint
+  tree <- id3(am ~ log(wt) + hp, mtcars)
   expect_data_error(
-    encode_new_data(blueprint, mtcars["am"]),
-    "`newdata` has no columns `hp` and `wt`"
+    predict(tree, mtcars["am"]), "`newdata` has no columns `hp` and `wt`"
   )
 })
 

@@ -17,12 +17,12 @@ test_that("text that is nearly all numbers is refused, with the cause", {
 test_that("such text is refused inside a term, unless the term mends it", {
   data <- data.frame(y = 0:1, x = c("9", "10", "?", "11"), z = c("1,5", "2"))
   for (formula in c(y ~ log(x), y ~ I(x > 9), x > 9 ~ y, x ~ y)) {
-    expect_data_error(encode_data(formula, data), "`x`.*na.strings")
+    expect_data_error(pop_data(formula, data), "`x`.*na.strings")
   }
-  expect_data_error(encode_data(y ~ as.numeric(z), data), "`z`.*`dec`")
-  mended <- encode_data(y ~ as.numeric(sub(",", ".", z)), data)
+  expect_data_error(pop_data(y ~ as.numeric(z), data), "`z`.*`dec`")
+  mended <- pop_data(y ~ as.numeric(sub(",", ".", z)), data)
   expect_identical(mended$x[[1]], c(1.5, 2, 1.5, 2))
-  expect_identical(nlevels(encode_data(y ~ factor(x), data)$x[[1]]), 4L)
+  expect_identical(nlevels(pop_data(y ~ factor(x), data)$x[[1]]), 4L)
   model <- id3(y ~ I(x > 9), data.frame(y = 0:1, x = 9:10))
   expect_data_error(predict(model, data), "`x`.*must hold numbers")
 })
@@ -44,24 +44,24 @@ test_that("numbers that are meant as labels draw no complaint", {
   for (x in columns) {
     expect_silent(encode_one(x))
   }
-  expect_silent(encode_data(y ~ 1, data.frame(y = c("1", "2", "3"))))
+  expect_silent(pop_data(y ~ 1, data.frame(y = c("1", "2", "3"))))
 })
 
 test_that("text labels that differ only in case are refused", {
   data <- data.frame(y = 0:1, g = c("Aa", "aa ", "aa", "b"))
   for (formula in c(y ~ g, g ~ y, y ~ I(g == "aa"), g %in% "aa" ~ y)) {
     expect_data_error(
-      encode_data(formula, data), "`g`.*\"Aa\" and \"aa\".*tolower.*factor"
+      pop_data(formula, data), "`g`.*\"Aa\" and \"aa\".*tolower.*factor"
     )
   }
-  merged <- expect_silent(encode_data(y ~ tolower(g), data))
+  merged <- expect_silent(pop_data(y ~ tolower(g), data))
   expect_identical(merged$x[[1]], c("aa", "aa", "aa", "b"))
   expect_data_warning(
-    apart <- encode_data(y ~ factor(g), data), "alike", "similar_labels"
+    apart <- pop_data(y ~ factor(g), data), "alike", "similar_labels"
   )
   expect_identical(nlevels(apart$x[[1]]), 3L)
   expect_data_error(encode_one(c("\u00c9", "\u00e9")), "letter case")
-  expect_silent(encode_data(y ~ x, data.frame(y = c("a", "b"), x = "A")))
+  expect_silent(pop_data(y ~ x, data.frame(y = c("a", "b"), x = "A")))
 })
 
 test_that("a factor's levels that look alike are named and kept apart", {
@@ -96,7 +96,7 @@ test_that("text that is nearly all distinct is named", {
 test_that("one error names every column with the same trouble", {
   data <- data.frame(y = 0:1, u = c("{b}", "{B}"), v = NA_character_, w = "a")
   data$w[[2]] <- "A"
-  expect_data_error(encode_data(y ~ ., data), "Columns `u` and `w` have")
+  expect_data_error(pop_data(y ~ ., data), "Columns `u` and `w` have")
 })
 
 test_that("new data in which no label matches draw a warning", {

@@ -55,8 +55,8 @@ test_that("a term that depends on other rows fits, but does not predict", {
     y ~ I(x * other)
   )
   for (formula in formulas) {
-    blueprint <- encode_data(formula, small)$blueprint
-    expect_data_error(encode_new_data(blueprint, small), "on other rows")
+    tree <- id3(formula, small)
+    expect_data_error(predict(tree, small), "on other rows")
   }
   blueprint <- encode_data(y ~ cut(x, c(0, 2, 9)) + factor(x), small)$blueprint
   new <- encode_new_data(blueprint, data.frame(x = 3))

@@ -14,7 +14,7 @@ test_that("labels are sorted and matched alike in any locale and encoding", {
 
 test_that("column names in any script work in the C locale", {
   withr::local_locale(c(LC_CTYPE = "C"))
-  data <- new_frame(list(0:1, 1:2), 2)
+  data <- vctrs::new_data_frame(list(0:1, 1:2))
   names(data) <- c("y", "\u4e2d")
   encoded <- expect_silent(encode_data(y ~ ., data))
   expect_identical(names(encoded$x), "\u4e2d")
@@ -90,8 +90,8 @@ test_that("a padded NA is missing, and a bare one is a label", {
 })
 
 test_that("any space is blank", {
-  expect_identical(
-    is_blank(c("", " \t", "\u00a0", "\u3000", " a", "\u00e0")),
-    rep(c(TRUE, FALSE), c(4, 2))
-  )
+  y <- c("", " \t", "\u00a0", "\u3000", " a", "\u00e0")
+  data <- data.frame(y, x = 1:6)
+  expect_message(population <- pop_data(y ~ x, data), "Dropped 4 rows")
+  expect_setequal(sample_rows(population, 2)$x, 5:6)
 })

@@ -8,7 +8,8 @@ test_that("costs of ten times 0-1 scale means by 10 and variances by 100", {
       metric = list("error", tenfold), method = "simulate", reps = 300, seed = 1
     ))
     error <- x[x$metric == "error", ]
-    factor <- unname(10^statistic_powers(error$statistic))
+    squared <- grepl("^(var_|cov_|mse$|second_moment$)", error$statistic)
+    factor <- ifelse(startsWith(error$statistic, "cor_"), 1, 10^(1 + squared))
     columns <- c("estimate", "std_error")
     list(cost = x[x$metric == "cost", columns], error = factor * error[columns])
   }

@@ -8,7 +8,7 @@ expect_benchmark <- function(data, rows, numeric, nominal, classes) {
   testthat::expect_length(Filter(is.double, predictors), numeric)
   testthat::expect_length(Filter(is_nominal, predictors), nominal)
   testthat::expect_identical(nlevels(data$class), as.integer(classes))
-  testthat::expect_silent(encode_data(class ~ ., data))
+  testthat::expect_silent(pop_data(class ~ ., data))
 }
 
 test_that("the sets from mlbench have the sizes of the paper's table", {

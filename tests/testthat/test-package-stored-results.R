@@ -11,7 +11,8 @@ audit <- results_code("audit-misses.R")
 # The statistics in which two tables differ by more than 4.5 standard errors,
 # plus the rounding of six stored digits.
 disagreeing <- function(again, stored, keys) {
-  stored <- stored[match_rows(again, stored, keys), ]
+  shared <- intersect(keys, names(again))
+  stored <- stored[vctrs::vec_match(again[shared], stored[shared]), ]
   statistics <- sub("^se_", "", grep("^se_", names(again), value = TRUE))
   stopifnot(nrow(again) > 0, length(statistics) > 0, !anyNA(stored[keys]))
   Filter(function(statistic) {
@@ -161,8 +162,9 @@ test_that("the stored differences are those of the stored moments", {
   gaps <- report$stored("fold-differences")
   expect_identical(nrow(gaps), 10L * nrow(folds$grid))
   keys <- c("seed", "folds")
-  to <- stored[match_rows(gaps, stored, keys), ]
-  from <- stored[match_rows(transform(gaps, folds = reference), stored, keys), ]
+  to <- stored[vctrs::vec_match(gaps[keys], stored[keys]), ]
+  references <- transform(gaps, folds = reference)
+  from <- stored[vctrs::vec_match(references[keys], stored[keys]), ]
   for (name in folds$compared) {
     rounding <- 1e-5 * (abs(to[[name]]) + abs(from[[name]]))
     expect_true(all(abs(to[[name]] - from[[name]] - gaps[[name]]) <= rounding))

@@ -95,7 +95,7 @@ test_that("pairing settles a choice that separate errors leave open", {
   run <- cv_moments(pop_table(Titanic), learner_id3(), 20, c(10, 20),
     statistics = "mse", method = "simulate", reps = 1000, seed = 1
   )
-  reason <- function(x) result_detail(recommend(x, 0.03), "reasons")$reason
+  reason <- function(x) printed(recommend(x, 0.03))
   expect_false(grepl("noise", reason(run)))
   attr(run, "details")$pairing <- NULL
   expect_match(reason(run), "noise")

@@ -82,7 +82,7 @@ test_that("the noise of fresh rows is taken out of the truth", {
     metric = list("brier", "auc", own), reps = 300, keep = TRUE, seed = 1
   )
   kept <- replicates(result)
-  noisy <- tapply(kept$true_error, in_order(kept$metric), sd)
+  noisy <- tapply(kept$true_error, factor(kept$metric, result$metric), sd)
   expect_true(all(result$sd_truth < 0.5 * noisy))
   expect_true(all(result$sd_truth < 4.5 * result$se_sd_truth))
   brier <- mean(
@@ -103,9 +103,8 @@ test_that("costs of ten times 0-1 scale every moment", {
   scaled <- run(metric_cost(10 - 10 * diag(2)))
   for (name in setdiff(estimator_statistics, "cor")) {
     expect_equal(scaled[[name]], 10 * plain[[name]])
-    expect_equal(
-      standard_errors(scaled, name), 10 * standard_errors(plain, name)
-    )
+    error <- paste0("se_", name)
+    expect_equal(scaled[[error]], 10 * plain[[error]])
   }
   expect_equal(scaled$cor, plain$cor)
 })
@@ -268,7 +267,7 @@ test_that("recommend() knows estimators by what they do, not by their labels", {
   result$se_rmse <- 1e-6
   advice <- recommend(result)
   expect_identical(advice$estimator, "5-fold")
-  reason <- result_detail(advice, "reasons")$reason
+  reason <- printed(advice)
   expect_match(reason, "training misses by less.*reveal overfitting")
   expect_no_match(reason, "No repeated splits")
 })

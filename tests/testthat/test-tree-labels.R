@@ -1,12 +1,15 @@
-branches <- function(x, fit = id3) {
-  data <- data.frame(x = rep(x, 20), y = letters[seq_along(x)])
-  unpack_nodes(fit(y ~ x, data))$nodes$branch[-1]
+branches <- function(x) {
+  tidy(id3(y ~ x, one_class_each(x)))$branch[-1]
+}
+
+one_class_each <- function(x) {
+  data.frame(x = rep(x, 20), y = letters[seq_along(x)])
 }
 
 test_that("thresholds are written in the terms of their column", {
   grade <- ordered(c("low", "high"), c("low", "mid", "good", "high"))
   expect_equal(branches(grade), c("<= mid", "> mid"))
-  expect_equal(branches(grade, ifn), c("< high", ">= high"))
+  expect_output(print(ifn(y ~ x, one_class_each(grade))), "x < high.*x >= high")
   expect_equal(branches(as.Date("2020-01-01") + c(0, 3))[[1]], "<= 2020-01-02")
   noon <- as.POSIXct("2020-01-01 12:00", tz = "Asia/Tokyo")
   expect_equal(branches(noon + c(0, 60))[[1]], "<= 2020-01-01 12:00:30")
