@@ -224,7 +224,10 @@ check_magnitudes <- function(dataset, learner_label, call = caller_env()) {
 }
 
 new_dataset <- function(points, classes, attributes) {
-  list(points = points, classes = length(classes), attributes = attributes)
+  list(
+    points = points, response_kind = "classes", classes = length(classes),
+    attributes = attributes
+  )
 }
 
 # Returns the predictors `x` at the rows kept, their `dataset` for C, the

@@ -109,9 +109,11 @@ read_response_as <- function(population, reading, call = caller_env()) {
   population
 }
 
-# C knows a numeric response by codes into its distinct values.
+# The fields that `ffi_response()` in src/ffi/data.c reads. C knows a numeric
+# response by codes into its distinct values.
 set_response <- function(dataset, y) {
   values <- if (is.double(y)) sort(unique(y))
+  dataset$response_kind <- if (is.double(y)) "numbers" else "classes"
   dataset$classes <- length(values %||% levels(y))
   dataset$response <- values
   dataset

@@ -128,8 +128,8 @@ occupied_cells <- function(table) {
   })
   list(
     data = list(
-      classes = ncol(table$mass), points = length(cells),
-      attributes = attributes
+      response_kind = "classes", classes = ncol(table$mass),
+      points = length(cells), attributes = attributes
     ),
     mass = t(table$mass[cells, , drop = FALSE]),
     learner = table$learner

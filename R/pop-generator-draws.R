@@ -29,7 +29,7 @@ generator_callback <- function(population) {
       }
     )
     drawn$encoded$rows <- replace(sizes, wanted, vapply(parts, nrow, 1L))
-    drawn$response <- drawn$encoded$data$response
+    drawn$response <- drawn$encoded$data[["response"]]
     drawn$group <- drawn$encoded$data$group
     drawn$encoded
   }
@@ -217,8 +217,9 @@ encode_generated <- function(population, rows, parts, call) {
   }
   check_magnitudes(data, "A generated population", call)
   y <- generated_response(population, rows, call)
-  data$response <- if (is.double(y)) sort(unique(y))
-  data$classes <- length(data$response %||% population$classes)
+  data <- set_response(
+    data, if (is.double(y)) y else new_factor(y, population$classes)
+  )
   if (has_groups(population)) {
     part <- rep(seq_along(parts), vapply(parts, nrow, 1L))
     key <- new_frame(

@@ -159,9 +159,9 @@ pop_generator_kind <- function() {
     points = function(x) Inf,
     predictors = generated_predictors,
     for_c = function(x) {
-      list(
-        generate = generator_callback(x), outputs = max(1L, length(x$classes)),
-        numeric = is.null(x$classes), draws_groups = has_groups(x)
+      set_response(
+        list(generate = generator_callback(x), draws_groups = has_groups(x)),
+        x$y[0]
       )
     },
     describe = function(x) {

@@ -76,7 +76,7 @@ has_intact_rows <- function(x) {
   all(
     c(nrow(x$x), lengths(x$x)) == rows, !anyNA(x$y),
     identical(levels(x$y), x$classes),
-    identical(x$dataset$response %||% x$classes, labels),
+    identical(x$dataset[["response"]] %||% x$classes, labels),
     identical(encoded, as.double(c(rows, length(labels))))
   )
 }

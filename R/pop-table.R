@@ -14,8 +14,11 @@ pop_table_kind <- function() {
     points = count_cells,
     predictors = cell_predictors,
     for_c = function(x) {
-      grid <- utils::head(dim(x$p), -1)
-      list(data = list(grid = grid, classes = length(x$classes)), mass = x$p)
+      data <- list(
+        response_kind = "classes", classes = length(x$classes),
+        grid = utils::head(dim(x$p), -1)
+      )
+      list(data = data, mass = x$p)
     },
     describe = function(x) {
       paste(

@@ -11,6 +11,17 @@ from_format_1.default <- function(x) {
   x
 }
 
+# Populations ------------------------------------------------------------------
+
+# Encoded rows did not name the kind of their response.
+#' @export
+from_format_1.cvmoments_population <- function(x) {
+  if (is.list(x[["dataset"]])) {
+    x$dataset$response_kind <- if (is.double(x[["y"]])) "numbers" else "classes"
+  }
+  x
+}
+
 # Learners ---------------------------------------------------------------------
 
 #' @export

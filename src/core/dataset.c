@@ -27,7 +27,7 @@ int dataset_most_levels(const Dataset *data) {
   return most;
 }
 
-const Dataset *dataset_grid(Arena *arena, int attributes, const int *levels, int classes) {
+const Dataset *dataset_grid(Arena *arena, int attributes, const int *levels, Response response) {
   int points = 1;
   for (int j = 0; j < attributes; j++) {
     points *= levels[j];
@@ -45,7 +45,7 @@ const Dataset *dataset_grid(Arena *arena, int attributes, const int *levels, int
   }
   Dataset *data = ARENA_NEW(arena, Dataset, 1);
   *data = (Dataset){.points = points,
-                    .classes = classes,
+                    .response = response,
                     .attributes = attributes,
                     .attribute = attribute,
                     .distinct = true};

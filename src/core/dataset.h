@@ -1,7 +1,7 @@
 #ifndef CVMOMENTS_DATASET_H
 #define CVMOMENTS_DATASET_H
 
-#include "arena.h"
+#include "response.h"
 
 #include <stdbool.h>
 
@@ -32,9 +32,8 @@ typedef struct {
 /* The points that rows can fall on: the cells of a table, or the rows of a data frame. */
 typedef struct {
   int points;
-  int classes;            /* the labels: classes, or the distinct values of a numeric response */
-  const double *response; /* the value of each label; NULL if the labels are classes */
-  const int *group;       /* by point, each below `points`; NULL if rows are not grouped */
+  Response response;
+  const int *group; /* by point, each below `points`; NULL if rows are not grouped */
   int attributes;
   const Attribute *attribute;
   int crossed_variables;
@@ -57,11 +56,6 @@ static inline bool attribute_is_numeric(const Attribute *attribute) {
   return attribute->value != NULL;
 }
 
-/* The numbers in one prediction: one for each class, or one for a numeric response. */
-static inline int dataset_outputs(const Dataset *data) {
-  return data->response != NULL ? 1 : data->classes;
-}
-
 static inline Rows rows_slice(Rows rows, int first, int count) {
   return (Rows){count, rows.point + first, rows.label + first,
                 rows.origin != NULL ? rows.origin + first : NULL};
@@ -77,7 +71,7 @@ Rows rows_of_points(Arena *arena, int points, const int *label);
 int dataset_most_levels(const Dataset *data);
 
 /* Every cell of a table with these extents, the first attribute varying fastest. */
-const Dataset *dataset_grid(Arena *arena, int attributes, const int *levels, int classes);
+const Dataset *dataset_grid(Arena *arena, int attributes, const int *levels, Response response);
 
 /* The same points, with each numeric attribute cut at `bins` quantiles and so made nominal. */
 const Dataset *dataset_binned(Arena *arena, const Dataset *data, int bins);

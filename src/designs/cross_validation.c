@@ -53,7 +53,7 @@ typedef struct {
 static void *create(const Job *job, Arena *arena, Monitor *monitor) {
   (void)monitor;
   const Dataset *data = job->population->data;
-  const int64_t kinds_of_row = (int64_t)data->points * data->classes;
+  const int64_t kinds_of_row = (int64_t)data->points * data->response.classes;
   const bool rows_recur = job->population->mass != NULL && kinds_of_row <= 4 * (int64_t)job->n;
   const bool losses_recur = !job->learner->randomised && metric_is_zero_one(job->metrics.metric);
   return rows_recur && losses_recur ? ARENA_NEW(arena, Memo, kinds_of_row) : NULL;

@@ -269,7 +269,7 @@ void rounds_add(Rounds *rounds, Rng rng, int number, Tallies tallies) {
     return;
   }
   round_of[rounds->method->kind](rounds, number, tallies.of_target);
-  if (number == 0 && suits_classes(splits->data)) {
+  if (number == 0 && tallies.classes > 0) {
     count_classes(rounds, splits, tallies);
   }
 }

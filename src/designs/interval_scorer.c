@@ -138,7 +138,7 @@ void split_scorer_close_pool(SplitScorer *scorer) {
 
 static void tally_classes(const SplitScorer *scorer, int learner, Predicted rows) {
   const double *chance = rows.chance;
-  for (int i = 0; i < rows.count; i++, chance += rows.data->classes) {
+  for (int i = 0; i < rows.count; i++, chance += rows.data->response.classes) {
     ClassTally *of = &scorer->tallies.of_class[rows.label[i]];
     of->tested += learner == 0;
     *(learner == 0 ? &of->missed_by_learner : &of->missed_by_reference) +=

@@ -39,7 +39,7 @@ typedef struct {
 #define TALLY_FIELDS ((int)(sizeof(Tally) / sizeof(double)))
 #define CLASS_TALLY_FIELDS ((int)(sizeof(ClassTally) / sizeof(double)))
 
-/* All that a method's rounds add to. A numeric response has one class, which stays empty. */
+/* All that a method's rounds add to. Only a response of classes has tallies by class. */
 typedef struct {
   Tally *of_target;
   int classes;

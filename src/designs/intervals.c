@@ -9,7 +9,7 @@ static void run(Worker *worker, int number, double *record) {
   const IntervalMethod *method = job->plan;
   rounds_start(worker->extra, worker, method, worker_whole_data(worker));
   rounds_add(worker->extra, replicate_stream(job, number), number,
-             tallies_in(record, method->targets, dataset_outputs(job->population->data)));
+             tallies_in(record, method->targets, job->population->data->response.classes));
 }
 
 const Design interval_design = {NULL, create, run};

@@ -5,7 +5,7 @@
 void split_record_write(const Split *split, const SplitResult *result, Metrics metrics,
                         double *record) {
   const Predicted test = result->test;
-  const size_t outputs = (size_t)dataset_outputs(test.data);
+  const size_t outputs = (size_t)test.data->response.outputs;
   record[HEAD_TESTED] = test.count;
   record[HEAD_ROUND] = split->round;
   record[HEAD_INDEX] = split->index;
@@ -15,7 +15,7 @@ void split_record_write(const Split *split, const SplitResult *result, Metrics m
   for (size_t i = 0; i < (size_t)test.count; i++) {
     *record++ = result->test_row[i];
     if (metrics.reads.chance) {
-      *record++ = named_class(test.chance + i * outputs, test.data->classes);
+      *record++ = named_class(test.chance + i * outputs, test.data->response.classes);
     }
     for (size_t output = 0; metrics.reads.mean && output < outputs; output++) {
       *record++ = test.mean[i * outputs + output];
@@ -38,7 +38,7 @@ bool split_record_read(const SplitReader *reader, const double *head, const doub
   const Dataset *data = reader->data;
   const Reads reads = reader->metrics.reads;
   const PredictionBuffer into = reader->predictions;
-  const size_t outputs = (size_t)dataset_outputs(data);
+  const size_t outputs = (size_t)data->response.outputs;
   const int tested = (int)head[HEAD_TESTED];
   for (size_t i = 0; i < (size_t)tested; i++) {
     const double position = *rows++;

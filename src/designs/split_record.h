@@ -14,7 +14,7 @@ static inline int split_head_width(Metrics metrics) {
 }
 
 static inline int split_row_width(Metrics metrics, const Dataset *data) {
-  return 1 + metrics.reads.chance + metrics.reads.mean * dataset_outputs(data);
+  return 1 + metrics.reads.chance + metrics.reads.mean * data->response.outputs;
 }
 
 void split_record_write(const Split *split, const SplitResult *result, Metrics metrics,

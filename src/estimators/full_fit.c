@@ -4,7 +4,7 @@ void full_fit_measure(Model *model, Metrics metrics, unsigned uses, PredictionBu
                       const MetricSpace *space, Rng rng, FullFit *fit) {
   const Predicted rows = model_predict(model, model->sample, metrics.reads, predictions);
   if (metrics.reads.chance) {
-    settle_ties(predictions.chance, rows.count, rows.data->classes, rng);
+    settle_ties(predictions.chance, rows.count, rows.data->response.classes, rng);
   }
   for (int m = 0; m < metrics.count && !model->monitor->stopped; m++) {
     const Metric *metric = &metrics.metric[m];

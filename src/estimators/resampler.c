@@ -13,7 +13,7 @@ static bool is_measured_by_split(unsigned uses, const Metric *metric) {
 
 /* A mean over rows needs no pool, since the splits' own values give it. */
 static bool is_measured_by_pool(unsigned uses, const Metric *metric, const Dataset *data) {
-  const bool may_pool = metric->pools || (metric->needs_every_class && data->classes > 2);
+  const bool may_pool = metric->pools || (metric->needs_every_class && data->response.classes > 2);
   return !metric_is_mean(metric) && (uses & USES_POOLED || (uses & USES_BY_METRIC && may_pool));
 }
 
@@ -41,7 +41,7 @@ Resampler resampler_create(Arena *arena, const Resampling *resampling, Metrics m
       .predictions = prediction_buffer_create(arena, data, max_rows),
       .optimism = ARENA_NEW(arena, double, metrics.count),
       .held_out = ARENA_NEW(arena, double, metrics.count),
-      .seen = ARENA_NEW(arena, bool, dataset_outputs(data)),
+      .seen = ARENA_NEW(arena, bool, data->response.classes),
       .pools = pools,
       .gathered = prediction_buffer_create(arena, data, capacity),
       .gathered_label = ARENA_NEW(arena, int, capacity),
@@ -63,7 +63,7 @@ Evidence *resampler_create_evidence(Arena *arena, const Resampler *resampler) {
 /* Stops counting at `enough`. */
 static int count_classes(Resampler *resampler, const int *label, int rows, int enough) {
   int classes = 0;
-  memset(resampler->seen, 0, (size_t)resampler->splits.data->classes * sizeof(bool));
+  memset(resampler->seen, 0, (size_t)resampler->splits.data->response.classes * sizeof(bool));
   for (int i = 0; i < rows && classes < enough; i++) {
     classes += !resampler->seen[label[i]];
     resampler->seen[label[i]] = true;
@@ -75,10 +75,10 @@ void resampler_expect(Resampler *resampler, Rows sample) {
   const Dataset *data = resampler->splits.data;
   bool needed = false;
   for (int m = 0; m < resampler->metrics.count; m++) {
-    needed |= resampler->metrics.metric[m].needs_every_class && suits_classes(data);
+    needed |= resampler->metrics.metric[m].needs_every_class;
   }
   resampler->classes =
-      needed ? count_classes(resampler, sample.label, sample.count, data->classes) : 0;
+      needed ? count_classes(resampler, sample.label, sample.count, data->response.classes) : 0;
 }
 
 /* With two classes, a metric itself knows that one is too few. */
@@ -133,7 +133,7 @@ SplitResult resampler_test(Resampler *resampler, Model *model, const Split *spli
     model_put_back(model, split->test);
   }
   if (reads.chance) {
-    settle_ties(resampler->predictions.chance, rows.count, rows.data->classes,
+    settle_ties(resampler->predictions.chance, rows.count, rows.data->response.classes,
                 stream_for(stream, FOR_TIES, 0));
   }
   if (with_optimism) {

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* A numeric response is stratified by its quartiles. */
-#define NUMERIC_STRATA 4
-
 int splitter_most_trained(const Splitter *splitter, int rows, int largest_unit) {
   const SplitterType *type = splitter->type;
   const int most =
@@ -14,7 +11,7 @@ int splitter_most_trained(const Splitter *splitter, int rows, int largest_unit) 
 
 Splits splits_create(Arena *arena, const Splitter *splitter, const Dataset *data, int max_rows,
                      int max_training) {
-  const int strata = data->response != NULL ? NUMERIC_STRATA : data->classes;
+  const int strata = data->response.strata;
   const int room = max_rows + strata + 2;
   return (Splits){
       .splitter = splitter,
@@ -37,23 +34,26 @@ Splits splits_create(Arena *arena, const Splitter *splitter, const Dataset *data
   };
 }
 
-/* A unit with several classes counts for the rarest of them, which most needs to be spread. */
-static void stratify_by_class(Splits *splits) {
+/* A unit with rows in several strata counts for the rarest of them, which most needs spreading. */
+static void stratify_by_label(Splits *splits) {
   const Rows sample = splits->sample;
+  const int *of_label = splits->data->response.stratum;
   int *size = splits->fold_of_row;
   memset(size, 0, (size_t)splits->strata * sizeof(int));
   for (int i = 0; i < sample.count; i++) {
-    size[sample.label[i]]++;
-    splits->stratum[splits->units.of_row[i]] = sample.label[i];
+    const int of_row = of_label[sample.label[i]];
+    size[of_row]++;
+    splits->stratum[splits->units.of_row[i]] = of_row;
   }
   for (int i = 0; i < sample.count; i++) {
-    int *stratum = &splits->stratum[splits->units.of_row[i]];
-    *stratum = size[sample.label[i]] < size[*stratum] ? sample.label[i] : *stratum;
+    const int of_row = of_label[sample.label[i]];
+    int *of_unit = &splits->stratum[splits->units.of_row[i]];
+    *of_unit = size[of_row] < size[*of_unit] ? of_row : *of_unit;
   }
 }
 
 /* A unit is ranked by its mean response. */
-static void stratify_by_quartile(Splits *splits) {
+static void stratify_by_quantile(Splits *splits) {
   const Rows sample = splits->sample;
   const int units = splits->units.count;
   int *size = splits->fold_of_unit;
@@ -64,11 +64,11 @@ static void stratify_by_quartile(Splits *splits) {
   for (int i = 0; i < sample.count; i++) {
     const int unit = splits->units.of_row[i];
     double *mean = &splits->keyed[unit].key;
-    *mean += (splits->data->response[sample.label[i]] - *mean) / ++size[unit];
+    *mean += (splits->data->response.value[sample.label[i]] - *mean) / ++size[unit];
   }
   const Keyed *ranked = sort_keyed(splits->keyed, splits->keyed + units, units);
   for (int rank = 0; rank < units; rank++) {
-    splits->stratum[ranked[rank].index] = (int)((int64_t)rank * NUMERIC_STRATA / units);
+    splits->stratum[ranked[rank].index] = (int)((int64_t)rank * splits->strata / units);
   }
 }
 
@@ -78,10 +78,10 @@ int splits_start(Splits *splits, Rows sample, Rng root) {
   splits->root = root;
   splits->round = -1;
   units_of_rows(&splits->units, splits->data, sample, splitter->by_group);
-  if (splitter->stratify && splits->data->response != NULL) {
-    stratify_by_quartile(splits);
+  if (splitter->stratify && splits->data->response.stratum == NULL) {
+    stratify_by_quantile(splits);
   } else if (splitter->stratify) {
-    stratify_by_class(splits);
+    stratify_by_label(splits);
   }
   return splits->units.count < 2 ? 0 : splitter->type->count(splits);
 }

@@ -24,7 +24,7 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
   Custom *model = ARENA_NEW(arena, Custom, 1);
   *model = (Custom){ffi_field(callbacks, "fit"),          ffi_field(callbacks, "predict"),
                     ffi_field(callbacks, "predict_mean"), learner,
-                    dataset_outputs(learner->data),       monitor};
+                    learner->data->response.outputs,      monitor};
   ffi_require(Rf_isFunction(model->fit), "callbacks");
   return model;
 }
@@ -86,7 +86,7 @@ static void predict_class(void *state, int count, const int *point, double *chan
 
 const LearnerType custom_learner = {
     .name = "custom",
-    .regresses = true,
+    .takes = ANY_RESPONSE,
     .randomised = true,
     .main_thread_only = true,
     .create = create,

@@ -11,15 +11,11 @@
 /* Above this many rows, only so many of the pairings of outcomes and predictions are measured. */
 #define MAX_SHIFTS 200
 
-static bool suits_any(const Dataset *data) {
-  (void)data;
-  return true;
-}
-
 static SEXP named_classes(Predicted rows) {
   SEXP named = Rf_allocVector(INTSXP, rows.count);
   for (int i = 0; i < rows.count; i++) {
-    INTEGER(named)[i] = 1 + named_class(predicted_slice(rows, i, 1).chance, rows.data->classes);
+    INTEGER(named)
+    [i] = 1 + named_class(predicted_slice(rows, i, 1).chance, rows.data->response.classes);
   }
   return named;
 }
@@ -35,7 +31,7 @@ static void call_for_numbers(SEXP call, int count, double *value) {
 
 static double measure(const Metric *metric, Predicted rows, const MetricSpace *space) {
   (void)space;
-  const R_xlen_t means = (R_xlen_t)rows.count * dataset_outputs(rows.data);
+  const R_xlen_t means = (R_xlen_t)rows.count * rows.data->response.outputs;
   SEXP labels = PROTECT(ffi_counted_from_one(rows.label, rows.count));
   SEXP named = PROTECT(metric->reads.chance ? named_classes(rows) : R_NilValue);
   SEXP mean = PROTECT(metric->reads.mean ? ffi_numbers(rows.mean, means) : R_NilValue);
@@ -63,7 +59,7 @@ static double measure_shifted(const Metric *metric, Predicted rows, const Metric
 
 const MetricType custom_metric = {
     .name = "custom",
-    .suits = suits_any,
+    .takes = ANY_RESPONSE,
     .calls_r = true,
     .of_set = measure,
     .no_information = measure_shifted,

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 static Attribute read_attribute(SEXP column, int points) {
   Attribute attribute = {.levels = ffi_int(column, "levels", 0, INT_MAX / 2),
@@ -51,7 +52,7 @@ static void read_parts(Arena *arena, SEXP parts, const Dataset *dataset, Attribu
   product->part = part;
 }
 
-static const Dataset *read_grid(Arena *arena, SEXP data, int classes) {
+static const Dataset *read_grid(Arena *arena, SEXP data, Response response) {
   const int attributes = ffi_length(data, "grid");
   const int *levels = ffi_ints(data, "grid", attributes, 1, MAX_CELLS);
   double cells = 1;
@@ -59,13 +60,25 @@ static const Dataset *read_grid(Arena *arena, SEXP data, int classes) {
     cells *= levels[j];
   }
   ffi_require(cells <= MAX_CELLS, "grid");
-  return dataset_grid(arena, attributes, levels, classes);
+  return dataset_grid(arena, attributes, levels, response);
+}
+
+Response ffi_response(Arena *arena, SEXP data) {
+  const char *kind = ffi_string(data, "response_kind");
+  if (strcmp(kind, "classes") == 0) {
+    return response_of_classes(arena, ffi_int(data, "classes", 1, MAX_ROWS));
+  }
+  if (strcmp(kind, "numbers") == 0) {
+    const int labels = ffi_int(data, "classes", 0, MAX_ROWS);
+    return response_of_numbers(labels, ffi_doubles(data, "response", labels, -DBL_MAX, DBL_MAX));
+  }
+  ffi_refuse("response_kind");
 }
 
 const Dataset *ffi_dataset(Arena *arena, SEXP data) {
-  const int classes = ffi_int(data, "classes", 1, MAX_ROWS);
+  const Response response = ffi_response(arena, data);
   if (ffi_field(data, "grid") != R_NilValue) {
-    return read_grid(arena, data, classes);
+    return read_grid(arena, data, response);
   }
   const int points = ffi_int(data, "points", 0, INT_MAX / 2);
   SEXP columns = ffi_field(data, "attributes");
@@ -74,7 +87,7 @@ const Dataset *ffi_dataset(Arena *arena, SEXP data) {
   Attribute *attribute = ARENA_NEW(arena, Attribute, attributes);
   Dataset *dataset = ARENA_NEW(arena, Dataset, 1);
   *dataset = (Dataset){
-      .points = points, .classes = classes, .attributes = attributes, .attribute = attribute};
+      .points = points, .response = response, .attributes = attributes, .attribute = attribute};
   if (ffi_field(data, "crossed") != R_NilValue) {
     read_crossed(arena, data, dataset);
   }
@@ -84,9 +97,6 @@ const Dataset *ffi_dataset(Arena *arena, SEXP data) {
     if (parts != R_NilValue) {
       read_parts(arena, parts, dataset, &attribute[j]);
     }
-  }
-  if (ffi_field(data, "response") != R_NilValue) {
-    dataset->response = ffi_doubles(data, "response", classes, -DBL_MAX, DBL_MAX);
   }
   if (ffi_field(data, "group") != R_NilValue) {
     dataset->group = ffi_ints(data, "group", points, 0, points - 1);

@@ -234,7 +234,7 @@ static SEXP estimates(Call *call, SEXP arguments) {
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   double *field = new_zeros(result, 0, (R_xlen_t)FIELDS * estimators.count * metrics);
   Jackknife jackknife = jackknife_create(arena, &job, estimators.resampling, threads->monitor);
-  const int classes = suits_classes(data) ? data->classes : 0;
+  const int classes = data->response.classes;
   const Untrained untrained = untrained_create(arena, &job, classes, new_zeros(result, 2, classes));
   gather_evidence(arena, &jackknife, records, new_zeros(result, 1, splits * metrics), untrained);
   for (int m = 0; m < metrics; m++) {

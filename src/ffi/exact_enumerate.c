@@ -27,7 +27,7 @@ static int most_crossed_rows(Pairings pairings, int most_rows) {
 }
 
 static Outcomes read_outcomes(Arena *arena, SEXP arguments, const Dataset *data, int most_rows) {
-  const R_xlen_t entries = (R_xlen_t)data->points * data->classes;
+  const R_xlen_t entries = (R_xlen_t)data->points * data->response.classes;
   ffi_require(entries <= MAX_CELLS, "mass");
   const Outcomes outcomes =
       outcomes_create(data, ffi_doubles(arguments, "mass", entries, 0, 1), arena);

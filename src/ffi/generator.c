@@ -34,8 +34,8 @@ static void check_made(const Population *population, const Dataset *data, const 
     total += rows[part];
   }
   ffi_require(total == data->points, "rows");
-  ffi_require((data->response != NULL) == (expected->response != NULL) &&
-                  dataset_outputs(data) == dataset_outputs(expected),
+  ffi_require(data->response.kind == expected->response.kind &&
+                  data->response.outputs == expected->response.outputs,
               "classes");
   ffi_require((data->group != NULL) == population->grouped, "group");
   for (int point = 0; data->group != NULL && point < rows[0]; point++) {
@@ -49,7 +49,7 @@ static Draw make_points(const Population *population, const DrawRequest *request
   Dataset *data = ARENA_NEW(arena, Dataset, 1);
   *data = *ffi_dataset(arena, ffi_field(made, "data"));
   const int *rows = ffi_ints(made, "rows", PARTS, 0, data->points);
-  const int *label = ffi_ints(made, "label", data->points, 0, data->classes - 1);
+  const int *label = ffi_ints(made, "label", data->points, 0, data->response.labels - 1);
   UNPROTECT(1);
   check_made(population, data, rows, request);
   data->test_points = data->points - rows[0];
@@ -68,8 +68,7 @@ static const PopulationType generator_type = {.make_points = make_points};
 
 Population *ffi_generator(Arena *arena, SEXP population) {
   Dataset *data = ARENA_NEW(arena, Dataset, 1);
-  data->classes = ffi_int(population, "outputs", 1, MAX_ROWS);
-  data->response = ffi_flag(population, "numeric") ? ARENA_NEW(arena, double, data->classes) : NULL;
+  data->response = ffi_response(arena, population);
   Population *read = ARENA_NEW(arena, Population, 1);
   *read = (Population){.type = &generator_type,
                        .data = data,

@@ -115,7 +115,7 @@ void ffi_interval_design(Arena *arena, SEXP design, Job *job) {
   add_method(arena, method, job);
   job->plan = method;
   job->settings = 1;
-  job->fields = tallies_fields(method->targets, dataset_outputs(job->population->data));
+  job->fields = tallies_fields(method->targets, job->population->data->response.classes);
 }
 
 void ffi_coverage_design(Arena *arena, SEXP design, Job *job) {
@@ -138,7 +138,8 @@ void ffi_coverage_design(Arena *arena, SEXP design, Job *job) {
 static SEXP interval(Call *call, SEXP arguments) {
   const IntervalMethod method = read_method(&call->arena, ffi_field(arguments, "method"));
   const int t = ffi_int(arguments, "target", 0, method.targets - 1);
-  const int classes = ffi_int(arguments, "classes", 1, MAX_ROWS / CLASS_TALLY_FIELDS);
+  const int width = ffi_length(arguments, "records") / method.rounds;
+  const int classes = max_int(0, (width - tallies_fields(method.targets, 0)) / CLASS_TALLY_FIELDS);
   const int fields = tallies_fields(method.targets, classes);
   const double *record = ffi_any_doubles(arguments, "records", (R_xlen_t)fields * method.rounds);
   double *sum = ARENA_NEW(&call->arena, double, fields);

@@ -76,7 +76,7 @@ static const Tuning *read_tuning(Arena *arena, SEXP list, const Dataset *data) {
 Learner ffi_learner(Arena *arena, SEXP learner, const Dataset *data) {
   R_CheckStack();
   Learner read = ffi_learner_settings(arena, learner);
-  ffi_require(data->response == NULL ? !read.type->numbers_only : read.type->regresses, "response");
+  ffi_require(read.type->takes & data->response.kind, "response");
   read.inner_count = ffi_length(learner, "inner");
   ffi_require((read.inner_count > 0) ==
                   (read.type == &tuned_learner || read.type == &screened_learner),

@@ -10,7 +10,7 @@ Reads ffi_reads(SEXP metric, const Dataset *data) {
   static const char *const choices[] = {"classes", "means", "both", NULL};
   static const Reads reads[] = {{true, false}, {false, true}, {true, true}};
   const Reads read = reads[ffi_choice(metric, "reads", choices)];
-  ffi_require(!read.chance || suits_classes(data), "reads");
+  ffi_require(!read.chance || data->response.classes > 0, "reads");
   return read;
 }
 
@@ -19,16 +19,17 @@ static Metric read_metric(SEXP metric, const Dataset *data) {
   const char *kind = ffi_string(metric, "kind");
   const MetricType *type =
       strcmp(kind, custom_metric.name) == 0 ? &custom_metric : metric_type(kind);
-  ffi_require(type != NULL && type->suits(data), "kind");
+  ffi_require(type != NULL && metric_type_takes(type, data->response), "kind");
   Metric read = {.type = type,
                  .reads = ffi_reads(metric, data),
                  .higher_is_better = ffi_choice(metric, "better", directions) == 0,
                  .pools = ffi_flag(metric, "pools"),
                  .needs_every_class = ffi_flag(metric, "needs_every_class"),
                  .host = ffi_field(metric, "callback")};
-  if (strcmp(kind, "cost") == 0) {
+  if (type->has_costs) {
     read.cost =
-        ffi_doubles(metric, "costs", (R_xlen_t)data->classes * data->classes, -DBL_MAX, DBL_MAX);
+        ffi_doubles(metric, "costs", (R_xlen_t)data->response.classes * data->response.classes,
+                    -DBL_MAX, DBL_MAX);
   }
   return read;
 }
@@ -37,7 +38,7 @@ Metrics ffi_metrics(Arena *arena, SEXP list, const Dataset *data) {
   static const Metric error = {.type = &error_metric, .reads = {.chance = true}};
   Metrics metrics = {.count = ffi_length(list, "metrics")};
   if (metrics.count == 0) {
-    ffi_require(suits_classes(data), "metrics");
+    ffi_require(metric_type_takes(error.type, data->response), "metrics");
     return (Metrics){1, &error, error.reads};
   }
   Metric *metric = ARENA_NEW(arena, Metric, metrics.count);

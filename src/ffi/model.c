@@ -24,11 +24,11 @@ static double bound_to_r(double bound) {
 
 static SEXP count_classes(Arena *arena, DecisionTree *tree, Rows rows) {
   const size_t nodes = (size_t)tree->nodes;
-  const size_t classes = (size_t)tree->data->classes;
+  const size_t classes = (size_t)tree->data->response.classes;
   int *reached = ARENA_NEW(arena, int, rows.count);
   decision_tree_reach(tree, rows.count, rows.point, reached);
 
-  SEXP counts = Rf_allocMatrix(INTSXP, tree->nodes, tree->data->classes);
+  SEXP counts = Rf_allocMatrix(INTSXP, tree->nodes, tree->data->response.classes);
   int *count = memset(INTEGER(counts), 0, nodes * classes * sizeof(int));
   for (int i = 0; i < rows.count; i++) {
     count[(size_t)rows.label[i] * nodes + (size_t)reached[i]]++;
@@ -66,7 +66,7 @@ static SEXP write_tree(Arena *arena, DecisionTree *tree, Rows rows) {
     missing[i] = node->branch.missing;
     label[i] = index_to_r(node->label);
   }
-  if ((int64_t)tree->nodes * tree->data->classes <= MAX_COUNTS) {
+  if ((int64_t)tree->nodes * tree->data->response.classes <= MAX_COUNTS) {
     SET_VECTOR_ELT(list, AT_COUNTS, count_classes(arena, tree, rows));
   }
   UNPROTECT(1);
@@ -76,7 +76,7 @@ static SEXP write_tree(Arena *arena, DecisionTree *tree, Rows rows) {
 static SEXP fit_model(Call *call, SEXP arguments) {
   const Dataset *data = ffi_dataset(&call->arena, ffi_field(arguments, "data"));
   ffi_require(data->points >= 1 && data->points <= MAX_ROWS, "points");
-  const int *label = ffi_ints(arguments, "label", data->points, 0, data->classes - 1);
+  const int *label = ffi_ints(arguments, "label", data->points, 0, data->response.labels - 1);
   const Rows rows = rows_of_points(&call->arena, data->points, label);
   const Learner *learner =
       ffi_prepared_learner(&call->arena, ffi_field(arguments, "learner"), data, rows.count, 1);
@@ -134,7 +134,7 @@ static void read_nodes(DecisionTree *tree, SEXP list) {
   const double *lower = REAL(read_column(list, "lower", REALSXP, tree->nodes));
   const double *upper = REAL(read_column(list, "upper", REALSXP, tree->nodes));
   const int *missing = LOGICAL(read_column(list, "missing", LGLSXP, tree->nodes));
-  const int *label = ffi_ints(list, "class", tree->nodes, 1, tree->data->classes);
+  const int *label = ffi_ints(list, "class", tree->nodes, 1, tree->data->response.classes);
   for (int i = 0; i < tree->nodes; i++) {
     ffi_require(missing[i] != NA_LOGICAL, "missing");
     tree->node[i] = (TreeNode){
@@ -151,7 +151,7 @@ static void read_nodes(DecisionTree *tree, SEXP list) {
 
 /* Every node must have rows, and those of a node that splits must be its children's. */
 static void read_counts(DecisionTree *tree, SEXP list) {
-  const R_xlen_t cells = (R_xlen_t)tree->nodes * tree->data->classes;
+  const R_xlen_t cells = (R_xlen_t)tree->nodes * tree->data->response.classes;
   const int *count = ffi_ints(list, "counts", cells, 0, MAX_ROWS);
   SEXP counts = ffi_field(list, "counts");
   ffi_require(Rf_isMatrix(counts) && Rf_nrows(counts) == tree->nodes, "counts");

@@ -10,7 +10,7 @@
 
 static Population *read_rows(Arena *arena, SEXP population) {
   const Dataset *data = ffi_dataset(arena, ffi_field(population, "data"));
-  const int *label = ffi_ints(population, "label", data->points, 0, data->classes - 1);
+  const int *label = ffi_ints(population, "label", data->points, 0, data->response.labels - 1);
   const bool grouped = ffi_field(population, "draws_groups") != R_NilValue;
   ffi_require(!grouped || data->group != NULL, "group");
   return grouped ? grouped_population(arena, data, label) : finite_population(arena, data, label);
@@ -19,8 +19,7 @@ static Population *read_rows(Arena *arena, SEXP population) {
 static Population *read_table(Arena *arena, SEXP population) {
   const Dataset *data = ffi_dataset(arena, ffi_field(population, "data"));
   const R_xlen_t outcomes = ffi_length(population, "mass");
-  ffi_require((double)outcomes == (double)data->points * data->classes && data->response == NULL,
-              "mass");
+  ffi_require((double)outcomes == (double)data->points * data->response.classes, "mass");
   Population *table =
       table_population(arena, data, ffi_doubles(population, "mass", outcomes, 0, 1));
   ffi_require(table != NULL, "mass");
@@ -53,8 +52,9 @@ static void show_points(void *host, const Dataset *data) {
       column[point] = attribute.value[attribute.code[point]];
     }
   }
-  SEXP response =
-      PROTECT(data->response != NULL ? ffi_numbers(data->response, data->classes) : R_NilValue);
+  const Response *drawn = &data->response;
+  SEXP response = PROTECT(
+      drawn->kind == RESPONSE_CLASSES ? R_NilValue : ffi_numbers(drawn->value, drawn->labels));
   Rf_eval(PROTECT(Rf_lang3(host, columns, response)), R_BaseEnv);
   UNPROTECT(3);
 }
@@ -92,8 +92,8 @@ static Population *read_kind(Arena *arena, SEXP list) {
 const Population *ffi_population(Arena *arena, SEXP population) {
   Population *read = read_kind(arena, population);
   if (ffi_field(population, "quota") != R_NilValue) {
-    ffi_require(read->data->response == NULL && !read->grouped, "quota");
-    read->quota = ffi_ints(population, "quota", read->data->classes, 0, MAX_ROWS);
+    ffi_require(read->data->response.classes > 0 && !read->grouped, "quota");
+    read->quota = ffi_ints(population, "quota", read->data->response.classes, 0, MAX_ROWS);
   }
   return read;
 }
@@ -113,7 +113,7 @@ static bool can_fill(const Population *population, int label) {
 
 int ffi_sample_rows(const Population *population, int n) {
   int64_t places = 0;
-  for (int c = 0; population->quota != NULL && c < population->data->classes; c++) {
+  for (int c = 0; population->quota != NULL && c < population->data->response.classes; c++) {
     ffi_require(can_fill(population, c), "quota");
     places += population->quota[c];
   }

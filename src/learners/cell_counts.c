@@ -10,7 +10,7 @@ void cell_counts_prepare_binned(Learner *learner, Arena *arena) {
 CellCounts cell_counts_create(const Learner *learner, const int *cell_of, Arena *arena) {
   const Dataset *data = learner->data;
   const int capacity = 1 + (learner->max_rows < data->points ? learner->max_rows : data->points);
-  const int classes = data->response != NULL ? 0 : data->classes;
+  const int classes = data->response.classes;
   return (CellCounts){
       .classes = classes,
       .capacity = capacity,

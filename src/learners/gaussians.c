@@ -42,8 +42,8 @@ struct Gaussians {
 
 Gaussians *gaussians_create(const Dataset *data, Arena *arena, Monitor *monitor) {
   Gaussians *gaussians = ARENA_NEW(arena, Gaussians, 1);
-  *gaussians = (Gaussians){data->classes, 0, ARENA_NEW(arena, Column, data->attributes),
-                           ARENA_NEW(arena, Moments, data->classes), monitor};
+  *gaussians = (Gaussians){data->response.classes, 0, ARENA_NEW(arena, Column, data->attributes),
+                           ARENA_NEW(arena, Moments, data->response.classes), monitor};
   for (int j = 0; j < data->attributes; j++) {
     const Attribute *attribute = &data->attribute[j];
     if (attribute_is_numeric(attribute) && attribute->levels > 1) {
@@ -52,8 +52,8 @@ Gaussians *gaussians_create(const Dataset *data, Arena *arena, Monitor *monitor)
           .attribute = attribute,
           .origin = attribute->value[attribute->levels / 2],
           .scale = ldexp(1, -ilogb(fmin(fmax(range, DBL_MIN), DBL_MAX))),
-          .fitted = ARENA_NEW(arena, Moments, data->classes),
-          .density = ARENA_NEW(arena, Density, data->classes),
+          .fitted = ARENA_NEW(arena, Moments, data->response.classes),
+          .density = ARENA_NEW(arena, Density, data->response.classes),
       };
     }
   }

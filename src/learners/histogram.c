@@ -54,6 +54,7 @@ static const Setting settings[] = {
 
 const LearnerType histogram_learner = {
     .name = "histogram",
+    .takes = RESPONSE_CLASSES,
     .settings = settings,
     .prepare = cell_counts_prepare_binned,
     .create = create,

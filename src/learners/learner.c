@@ -25,7 +25,7 @@ void learner_predict_class(const Learner *learner, void *model, int count, const
     return;
   }
   learner->type->predict_mean(model, count, point, chance);
-  vote_by_probability(chance, count, learner->data->classes);
+  vote_by_probability(chance, count, learner->data->response.classes);
 }
 
 double learner_setting(const Learner *learner, const char *name) {

@@ -52,10 +52,9 @@ struct Learner {
 struct LearnerType {
   const char *name;
   const Setting *settings; /* ended by one with no name; optional */
-  bool regresses;          /* takes a numeric response */
-  bool numbers_only;       /* takes no classes */
-  bool randomised;         /* two fits to the same rows may differ */
-  bool main_thread_only;   /* calls R */
+  ResponseKinds takes;
+  bool randomised;       /* two fits to the same rows may differ */
+  bool main_thread_only; /* calls R */
 
   /* Optional, once a call. May set `shared`, and swap `data` for a recoding of the same points. */
   void (*prepare)(Learner *learner, Arena *arena);

@@ -11,7 +11,7 @@ typedef struct {
 static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
   (void)monitor;
   Majority *model = ARENA_NEW(arena, Majority, 1);
-  const int classes = learner->data->classes;
+  const int classes = learner->data->response.classes;
   *model = (Majority){classes, learner_ties(learner), ARENA_NEW(arena, int, classes)};
   return model;
 }
@@ -68,6 +68,7 @@ static const Setting settings[] = {
 
 const LearnerType majority_learner = {
     .name = "majority",
+    .takes = RESPONSE_CLASSES,
     .settings = settings,
     .create = create,
     .fit = fit,

@@ -42,14 +42,14 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
   const double laplace = learner_setting(learner, "laplace");
   NaiveBayes *model = ARENA_NEW(arena, NaiveBayes, 1);
   *model = (NaiveBayes){
-      .classes = data->classes,
+      .classes = data->response.classes,
       .attributes = data->attributes,
       .ties = learner_ties(learner),
       .laplace = laplace,
       .monitor = monitor,
       .nominal = ARENA_NEW(arena, Nominal, data->attributes),
-      .entries = (size_t)data->classes,
-      .product = ARENA_NEW(arena, double, data->classes),
+      .entries = (size_t)data->response.classes,
+      .product = ARENA_NEW(arena, double, data->response.classes),
       .gaussians = gaussians_create(data, arena, monitor),
   };
   double most_levels = 1;
@@ -58,7 +58,7 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
     if (!attribute_is_numeric(attribute)) {
       model->nominal[model->nominals++] =
           (Nominal){attribute->code, attribute->levels, model->entries};
-      model->entries += ((size_t)attribute->levels + 1) * (size_t)data->classes;
+      model->entries += ((size_t)attribute->levels + 1) * (size_t)data->response.classes;
       most_levels = fmax(most_levels, attribute->levels);
     }
   }
@@ -284,6 +284,7 @@ static const Setting settings[] = {
 
 const LearnerType naive_bayes_learner = {
     .name = "naive_bayes",
+    .takes = RESPONSE_CLASSES,
     .settings = settings,
     .prepare = prepare,
     .create = create,

@@ -26,7 +26,7 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
       .path = ARENA_NEW(arena, int, data->attributes),
       .depth_of = ARENA_NEW(arena, int, data->attributes),
       .child_of = ARENA_NEW(arena, int, dataset_most_levels(data) + 1),
-      .votes = ARENA_NEW(arena, int, data->classes),
+      .votes = ARENA_NEW(arena, int, data->response.classes),
       .stack = ARENA_NEW(arena, RandomNode, learner->max_batch),
   };
   return tree;
@@ -255,6 +255,7 @@ static const Setting settings[] = {
 
 const LearnerType random_tree_learner = {
     .name = "random_tree",
+    .takes = RESPONSE_CLASSES,
     .settings = settings,
     .randomised = true,
     .prepare = cell_counts_prepare_binned,

@@ -32,7 +32,7 @@ typedef struct {
 
 void *random_tree_create_average(const Learner *learner, Arena *arena, Monitor *monitor) {
   const Dataset *data = learner->data;
-  const size_t classes = (size_t)data->classes;
+  const size_t classes = (size_t)data->response.classes;
   const size_t depths = (size_t)data->attributes + 1;
   TreeAverage *trees = ARENA_NEW(arena, TreeAverage, 1);
   *trees = (TreeAverage){
@@ -75,7 +75,7 @@ static int take_vote(const TreeAverage *trees, Node node) {
   if (present == 0 && node.depth > 0) {
     memcpy(vote, vote_at(trees, node.depth - 1), trees->classes * sizeof(double));
   } else {
-    vote_by_count(trees->class_size, trees->data->classes, trees->ties, vote);
+    vote_by_count(trees->class_size, trees->data->response.classes, trees->ties, vote);
   }
   return present;
 }

@@ -11,7 +11,7 @@ typedef struct {
 static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
   (void)monitor;
   SampleMean *model = ARENA_NEW(arena, SampleMean, 1);
-  model->response = learner->data->response;
+  model->response = learner->data->response.value;
   return model;
 }
 
@@ -46,8 +46,7 @@ static void leave_out(void *state, Rows fold, Rows rest, Rng rng) {
 
 const LearnerType sample_mean_learner = {
     .name = "sample_mean",
-    .regresses = true,
-    .numbers_only = true,
+    .takes = RESPONSE_NUMBERS,
     .create = create,
     .fit = fit,
     .predict_mean = predict_mean,

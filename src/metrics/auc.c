@@ -35,9 +35,10 @@ static const Keyed *sort_probabilities(Keyed *items, Keyed *spare, int count) {
 
 static const Keyed *rank_rows(Predicted rows, int by, const MetricSpace *space) {
   for (int i = 0; i < rows.count; i++) {
-    space->keyed[i] = (Keyed){rows.mean[(size_t)i * (size_t)rows.data->classes + (size_t)by], i};
+    space->keyed[i] =
+        (Keyed){rows.mean[(size_t)i * (size_t)rows.data->response.classes + (size_t)by], i};
   }
-  should_stop(space->monitor, (int64_t)rows.count * (20 + rows.data->classes));
+  should_stop(space->monitor, (int64_t)rows.count * (20 + rows.data->response.classes));
   return sort_probabilities(space->keyed, space->spare, rows.count);
 }
 
@@ -67,9 +68,9 @@ static double concordance(const Predicted *rows, const Keyed *ranked, int event,
 static double multiclass_auc(Predicted rows, const MetricSpace *space) {
   double sum = 0;
   double pairs = 0;
-  for (int event = 0; event < rows.data->classes && !space->monitor->stopped; event++) {
+  for (int event = 0; event < rows.data->response.classes && !space->monitor->stopped; event++) {
     const Keyed *ranked = rank_rows(rows, event, space);
-    for (int other = 0; other < rows.data->classes; other++) {
+    for (int other = 0; other < rows.data->response.classes; other++) {
       const double value = other != event ? concordance(&rows, ranked, event, other) : NAN;
       if (!isnan(value)) {
         sum += value;
@@ -82,7 +83,7 @@ static double multiclass_auc(Predicted rows, const MetricSpace *space) {
 
 static double auc(const Metric *metric, Predicted rows, const MetricSpace *space) {
   (void)metric;
-  if (rows.data->classes == 2) {
+  if (rows.data->response.classes == 2) {
     return concordance(&rows, rank_rows(rows, 1, space), 1, 0);
   }
   return multiclass_auc(rows, space);
@@ -97,7 +98,8 @@ static double one_half(const Metric *metric, Predicted rows, const MetricSpace *
 
 const MetricType auc_metric = {
     .name = "auc",
-    .suits = suits_classes,
+    .takes = RESPONSE_CLASSES,
     .of_set = auc,
     .no_information = one_half,
+    .is_concordance = true,
 };

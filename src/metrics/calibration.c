@@ -151,7 +151,7 @@ static Line fit_line(const LogitRows *sample, Line line, bool fit_slope) {
 
 static double slope(const Metric *metric, Predicted rows, const MetricSpace *space) {
   (void)metric;
-  if (suits_numbers(rows.data)) {
+  if (rows.data->response.kind == RESPONSE_NUMBERS) {
     const PairMoments moments = pair_moments(rows);
     return moments.var_p > 0 ? moments.covariance / moments.var_p : NAN;
   }
@@ -167,7 +167,7 @@ static double slope(const Metric *metric, Predicted rows, const MetricSpace *spa
 
 static double intercept(const Metric *metric, Predicted rows, const MetricSpace *space) {
   (void)metric;
-  if (suits_numbers(rows.data)) {
+  if (rows.data->response.kind == RESPONSE_NUMBERS) {
     const PairMoments moments = pair_moments(rows);
     return moments.mean_y - moments.mean_p;
   }
@@ -178,18 +178,26 @@ static double intercept(const Metric *metric, Predicted rows, const MetricSpace 
   return fit_line(&sample, (Line){sample.event_logit, 1}, false).height - sample.centre;
 }
 
-static bool suits(const Dataset *data) {
-  return suits_numbers(data) || data->classes == 2;
+static double normal_slope(NormalPair pair) {
+  return pair.slope;
+}
+
+static double normal_intercept(NormalPair pair) {
+  return pair.residual_mean;
 }
 
 const MetricType calibration_slope_metric = {
     .name = "calibration_slope",
-    .suits = suits,
+    .takes = RESPONSE_CLASSES | RESPONSE_NUMBERS,
+    .two_classes = true,
     .of_set = slope,
+    .of_normal = normal_slope,
 };
 
 const MetricType calibration_intercept_metric = {
     .name = "calibration_intercept",
-    .suits = suits,
+    .takes = RESPONSE_CLASSES | RESPONSE_NUMBERS,
+    .two_classes = true,
     .of_set = intercept,
+    .of_normal = normal_intercept,
 };

@@ -6,14 +6,14 @@
 static void error_losses(const Metric *metric, Predicted rows, double *loss) {
   (void)metric;
   const double *chance = rows.chance;
-  for (int i = 0; i < rows.count; i++, chance += rows.data->classes) {
+  for (int i = 0; i < rows.count; i++, chance += rows.data->response.classes) {
     loss[i] = 1 - chance[rows.label[i]];
   }
 }
 
 const MetricType error_metric = {
     .name = "error",
-    .suits = suits_classes,
+    .takes = RESPONSE_CLASSES,
     .losses = error_losses,
     .no_information = loss_over_pairs,
 };
@@ -45,7 +45,7 @@ static int cheapest_decision(const Metric *metric, int classes, const double *pr
 }
 
 static void cost_losses(const Metric *metric, Predicted rows, double *loss) {
-  const int classes = rows.data->classes;
+  const int classes = rows.data->response.classes;
   for (int i = 0; i < rows.count; i++) {
     const Predicted row = predicted_slice(rows, i, 1);
     loss[i] = 0;
@@ -61,7 +61,8 @@ static void cost_losses(const Metric *metric, Predicted rows, double *loss) {
 
 const MetricType cost_metric = {
     .name = "cost",
-    .suits = suits_classes,
+    .takes = RESPONSE_CLASSES,
+    .has_costs = true,
     .losses = cost_losses,
     .no_information = loss_over_pairs,
 };
@@ -69,7 +70,7 @@ const MetricType cost_metric = {
 /* Sums the weight of each class, and returns how many classes have any. */
 static int weigh_classes(Predicted rows, double *weight) {
   int present = 0;
-  for (int c = 0; c < rows.data->classes; c++) {
+  for (int c = 0; c < rows.data->response.classes; c++) {
     weight[c] = 0;
     for (int i = 0; i < rows.count; i++) {
       weight[c] += class_weight(&rows, i, c);
@@ -84,11 +85,12 @@ static double balanced_error(const Metric *metric, Predicted rows, const MetricS
   const double *weight = space->by_class;
   const int present = weigh_classes(rows, space->by_class);
   double sum = 0;
-  for (int c = 0; c < rows.data->classes; c++) {
+  for (int c = 0; c < rows.data->response.classes; c++) {
     const double *chance = rows.chance + c;
     double missed = 0;
     for (int i = 0; i < rows.count; i++) {
-      missed += class_weight(&rows, i, c) * (1 - chance[(size_t)i * (size_t)rows.data->classes]);
+      missed +=
+          class_weight(&rows, i, c) * (1 - chance[(size_t)i * (size_t)rows.data->response.classes]);
     }
     sum += weight[c] > 0 ? missed / weight[c] : 0;
   }
@@ -104,7 +106,7 @@ static double balanced_guessing(const Metric *metric, Predicted rows, const Metr
 
 const MetricType balanced_error_metric = {
     .name = "balanced_error",
-    .suits = suits_classes,
+    .takes = RESPONSE_CLASSES,
     .of_set = balanced_error,
     .no_information = balanced_guessing,
 };

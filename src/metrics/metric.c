@@ -4,7 +4,7 @@
 #include <string.h>
 
 Predicted predicted_slice(Predicted rows, int first, int count) {
-  const size_t skipped = (size_t)first * (size_t)dataset_outputs(rows.data);
+  const size_t skipped = (size_t)first * (size_t)rows.data->response.outputs;
   rows.count = count;
   rows.label = rows.label != NULL ? rows.label + first : NULL;
   rows.mass = rows.mass != NULL ? rows.mass + skipped : NULL;
@@ -18,19 +18,11 @@ MetricSpace metric_space_create(Arena *arena, const Dataset *data, int max_rows,
       .monitor = monitor,
       .loss = ARENA_NEW(arena, double, max_rows),
       .by_row = ARENA_NEW(arena, double, 3 * (size_t)max_rows),
-      .by_class = ARENA_NEW(arena, double, 3 * (size_t)dataset_outputs(data)),
+      .by_class = ARENA_NEW(arena, double, 3 * (size_t)data->response.outputs),
       .label = ARENA_NEW(arena, int, max_rows),
       .keyed = ARENA_NEW(arena, Keyed, max_rows),
       .spare = ARENA_NEW(arena, Keyed, max_rows),
   };
-}
-
-bool suits_classes(const Dataset *data) {
-  return data->response == NULL;
-}
-
-bool suits_numbers(const Dataset *data) {
-  return data->response != NULL;
 }
 
 /* The loss that each row's prediction would have if the row were of one class. */
@@ -40,7 +32,7 @@ static const double *losses_if(const Metric *metric, Predicted rows, int label,
     space->label[i] = label;
   }
   rows.label = space->label;
-  should_stop(space->monitor, (int64_t)rows.count * rows.data->classes);
+  should_stop(space->monitor, (int64_t)rows.count * rows.data->response.classes);
   metric->type->losses(metric, rows, space->by_row);
   return space->by_row;
 }
@@ -54,7 +46,7 @@ static double mean_by_mass(const Metric *metric, Predicted rows, const MetricSpa
   double total = 0;
   int64_t floored = 0;
   memset(space->loss, 0, (size_t)rows.count * sizeof(double));
-  for (int c = 0; c < rows.data->classes && !space->monitor->stopped; c++) {
+  for (int c = 0; c < rows.data->response.classes && !space->monitor->stopped; c++) {
     const double *loss = losses_if(metric, rows, c, space);
     for (int i = 0; i < rows.count; i++) {
       const double mass = class_weight(&rows, i, c);
@@ -92,12 +84,12 @@ double metric_value(const Metric *metric, Predicted rows, const MetricSpace *spa
 
 double loss_over_pairs(const Metric *metric, Predicted rows, const MetricSpace *space) {
   double *size = space->by_class;
-  memset(size, 0, (size_t)rows.data->classes * sizeof(double));
+  memset(size, 0, (size_t)rows.data->response.classes * sizeof(double));
   for (int i = 0; i < rows.count; i++) {
     size[rows.label[i]]++;
   }
   double sum = 0;
-  for (int c = 0; c < rows.data->classes && !space->monitor->stopped; c++) {
+  for (int c = 0; c < rows.data->response.classes && !space->monitor->stopped; c++) {
     const double *loss = losses_if(metric, rows, c, space);
     for (int i = 0; i < rows.count; i++) {
       sum += size[c] * loss[i];

@@ -23,7 +23,7 @@ Predicted predicted_slice(Predicted rows, int first, int count);
 
 static inline double class_weight(const Predicted *rows, int row, int label) {
   if (rows->mass != NULL) {
-    return rows->mass[(size_t)row * (size_t)rows->data->classes + (size_t)label];
+    return rows->mass[(size_t)row * (size_t)rows->data->response.classes + (size_t)label];
   }
   return rows->label[row] == label;
 }
@@ -66,9 +66,19 @@ typedef struct {
   Reads reads;
 } Metrics;
 
+/* A numeric response and its prediction that are jointly normal. */
+typedef struct {
+  double residual_mean;
+  double residual_variance;
+  double response_variance;
+  double slope; /* of the response on the prediction; NaN if that is constant */
+} NormalPair;
+
 struct MetricType {
   const char *name;
-  bool (*suits)(const Dataset *data);
+  ResponseKinds takes;
+  bool two_classes; /* if the response is classes, there must be two */
+  bool has_costs;
   bool calls_r; /* it is then given labels, not masses, and its ties are settled */
 
   /* A metric that is a mean over rows writes each row's loss. It is given labels, not masses. */
@@ -80,7 +90,18 @@ struct MetricType {
 
   /* The value if outcomes and predictions were paired at random. Optional. */
   double (*no_information)(const Metric *metric, Predicted rows, const MetricSpace *space);
+
+  /* These two give true values under normal predictors. Without of_normal(), a metric of numbers is
+   * measured on fresh rows. A metric of classes is integrated over the scores, as if they were a
+   * table's cells, unless it is the chance that a pair of rows is ranked in the right order. */
+  double (*of_normal)(NormalPair pair);
+  bool is_concordance;
 };
+
+static inline bool metric_type_takes(const MetricType *type, Response response) {
+  return type->takes & response.kind &&
+         (!type->two_classes || response.kind != RESPONSE_CLASSES || response.classes == 2);
+}
 
 extern const MetricType error_metric;
 
@@ -96,9 +117,6 @@ static inline bool metric_is_mean(const Metric *metric) {
 /* NaN if the rows cannot define it. A mean over rows also leaves each row's loss, times the row's
  * mass, in the workspace. */
 double metric_value(const Metric *metric, Predicted rows, const MetricSpace *space);
-
-bool suits_classes(const Dataset *data);
-bool suits_numbers(const Dataset *data);
 
 /* The no_information() of any loss for classes. */
 double loss_over_pairs(const Metric *metric, Predicted rows, const MetricSpace *space);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 static double response_at(const Predicted *rows, int row) {
-  return rows->data->response[rows->label[row]];
+  return rows->data->response.value[rows->label[row]];
 }
 
 static double beyond_rounding(double variance, double mean) {
@@ -50,11 +50,16 @@ static double squared_over_pairs(const Metric *metric, Predicted rows, const Met
   return moments.var_y + moments.var_p + gap * gap;
 }
 
+static double normal_squared_error(NormalPair pair) {
+  return pair.residual_mean * pair.residual_mean + pair.residual_variance;
+}
+
 const MetricType squared_error_metric = {
     .name = "squared_error",
-    .suits = suits_numbers,
+    .takes = RESPONSE_NUMBERS,
     .losses = squared_losses,
     .no_information = squared_over_pairs,
+    .of_normal = normal_squared_error,
 };
 
 static void absolute_losses(const Metric *metric, Predicted rows, double *loss) {
@@ -96,11 +101,18 @@ static double absolute_over_pairs(const Metric *metric, Predicted rows, const Me
   return sum / n / n;
 }
 
+static double normal_absolute_error(NormalPair pair) {
+  const double scale = sqrt(2 * pair.residual_variance);
+  const double z = pair.residual_mean / scale;
+  return scale * (exp(-z * z) / sqrt(acos(-1)) + z * erf(z));
+}
+
 const MetricType absolute_error_metric = {
     .name = "absolute_error",
-    .suits = suits_numbers,
+    .takes = RESPONSE_NUMBERS,
     .losses = absolute_losses,
     .no_information = absolute_over_pairs,
+    .of_normal = normal_absolute_error,
 };
 
 static double share_explained(double squared_error, Predicted rows) {
@@ -118,9 +130,14 @@ static double r_squared_over_pairs(const Metric *metric, Predicted rows, const M
   return share_explained(squared_over_pairs(metric, rows, space), rows);
 }
 
+static double normal_r_squared(NormalPair pair) {
+  return 1 - normal_squared_error(pair) / pair.response_variance;
+}
+
 const MetricType r_squared_metric = {
     .name = "r_squared",
-    .suits = suits_numbers,
+    .takes = RESPONSE_NUMBERS,
     .of_set = r_squared,
     .no_information = r_squared_over_pairs,
+    .of_normal = normal_r_squared,
 };

@@ -7,7 +7,7 @@
 
 static void brier_losses(const Metric *metric, Predicted rows, double *loss) {
   (void)metric;
-  const int classes = rows.data->classes;
+  const int classes = rows.data->response.classes;
   const double *probability = rows.mean;
   for (int i = 0; i < rows.count; i++, probability += classes) {
     double squares = 0;
@@ -21,7 +21,7 @@ static void brier_losses(const Metric *metric, Predicted rows, double *loss) {
 
 const MetricType brier_metric = {
     .name = "brier",
-    .suits = suits_classes,
+    .takes = RESPONSE_CLASSES,
     .losses = brier_losses,
     .no_information = loss_over_pairs,
 };
@@ -29,7 +29,7 @@ const MetricType brier_metric = {
 static void log_losses(const Metric *metric, Predicted rows, double *loss) {
   (void)metric;
   const double *probability = rows.mean;
-  for (int i = 0; i < rows.count; i++, probability += rows.data->classes) {
+  for (int i = 0; i < rows.count; i++, probability += rows.data->response.classes) {
     const double given = probability[rows.label[i]];
     loss[i] = given > PROBABILITY_FLOOR ? 0 - log(given) : -LOG_OF_FLOOR;
   }
@@ -37,7 +37,7 @@ static void log_losses(const Metric *metric, Predicted rows, double *loss) {
 
 const MetricType log_loss_metric = {
     .name = "log_loss",
-    .suits = suits_classes,
+    .takes = RESPONSE_CLASSES,
     .losses = log_losses,
     .floored_loss = -LOG_OF_FLOOR,
     .no_information = loss_over_pairs,

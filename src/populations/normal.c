@@ -145,8 +145,8 @@ static void make_sample(const Maker *maker, const int *quota, int n, Rng rng, Ar
 static Maker maker_create(Arena *arena, const Population *population, int points,
                           Monitor *monitor) {
   const Normals *normals = population->normals;
-  const bool numeric = population->data->response != NULL;
-  const int classes = dataset_outputs(population->data);
+  const bool numeric = population->data->response.kind == RESPONSE_NUMBERS;
+  const int classes = population->data->response.classes;
   const Maker maker = {
       .normals = normals,
       .points = points,
@@ -205,9 +205,12 @@ static Draw make_points(const Population *population, const DrawRequest *request
     draw.test[set] =
         (TruthRows){rows_slice(all, first, request->test_size[set]), maker.mass, true, NULL};
   }
+  Response response = population->data->response;
+  if (response.kind == RESPONSE_NUMBERS) {
+    response = response_of_numbers(points, maker.response);
+  }
   *data = (Dataset){.points = points,
-                    .classes = maker.response != NULL ? points : maker.classes,
-                    .response = maker.response,
+                    .response = response,
                     .attributes = population->normals->columns,
                     .attribute = encode_columns(&maker, all.point, request->ranks, arena),
                     .test_points = points - request->n,
@@ -219,8 +222,9 @@ static const PopulationType normal_type = {.make_points = make_points};
 
 Population *normal_population(Arena *arena, const Normals *normals) {
   Dataset *data = ARENA_NEW(arena, Dataset, 1);
-  data->classes = normals->coefficient != NULL ? 2 : normals->components;
-  data->response = normals->sigma > 0 ? ARENA_NEW(arena, double, data->classes) : NULL;
+  const int classes = normals->coefficient != NULL ? 2 : normals->components;
+  data->response =
+      normals->sigma > 0 ? response_of_numbers(0, NULL) : response_of_classes(arena, classes);
   Population *population = ARENA_NEW(arena, Population, 1);
   *population = (Population){.type = &normal_type, .data = data, .normals = normals};
   return population;

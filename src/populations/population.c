@@ -8,7 +8,7 @@ Sampler sampler_create(Arena *arena, const Population *population, int n, int ma
                      .fresh_point = ARENA_NEW(arena, int, max_fresh_rows),
                      .fresh_label = ARENA_NEW(arena, int, max_fresh_rows)};
   if (population->quota != NULL) {
-    sampler.places_left = ARENA_NEW(arena, int, population->data->classes);
+    sampler.places_left = ARENA_NEW(arena, int, population->data->response.classes);
   }
   if (population->type->create != NULL) {
     population->type->create(&sampler, arena);
@@ -35,7 +35,7 @@ void sampler_open_places(Sampler *sampler) {
   const Population *population = sampler->population;
   if (population->quota != NULL) {
     memcpy(sampler->places_left, population->quota,
-           (size_t)population->data->classes * sizeof(int));
+           (size_t)population->data->response.classes * sizeof(int));
   }
 }
 

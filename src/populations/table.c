@@ -46,7 +46,7 @@ static void build_alias(Arena *arena, const Population *population, Table *table
   int count = 0;
   for (int i = 0; i < table->supported; i++) {
     arena_poll(arena, i);
-    for (int c = 0; c < population->data->classes; c++) {
+    for (int c = 0; c < population->data->response.classes; c++) {
       const Outcome outcome = {table->support[i], c};
       const double mass = point_mass(population->data, population->mass, outcome.point, c);
       if (mass > 0) {
@@ -109,7 +109,7 @@ Population *table_population(Arena *arena, const Dataset *data, const double *ma
   double total = 0;
   for (int point = 0; point < data->points; point++) {
     double largest = 0;
-    for (int c = 0; c < data->classes; c++) {
+    for (int c = 0; c < data->response.classes; c++) {
       const double here = point_mass(data, mass, point, c);
       total += here;
       table->outcomes += here > 0;

@@ -31,7 +31,7 @@ const Learner *job_prepare_learner(Arena *arena, const Job *job, const Learner *
   const Dataset *data = job->population->data;
   const int truth_rows = job->fresh.rows > 0 ? job->fresh.rows : data->points;
   const int needed = truth_rows > job->n ? truth_rows : job->n;
-  const int room = 1 + BATCH_CHANCES / dataset_outputs(data);
+  const int room = 1 + BATCH_CHANCES / data->response.outputs;
   return learner_prepare(arena, learner, data, job->max_training, needed < room ? needed : room);
 }
 
@@ -45,7 +45,7 @@ static Worker *worker_create(Arena *arena, const Job *job, Draw draw, Monitor *m
       .tester = tester_create(arena, job->metrics.metric, job->population->data, job->n, monitor),
       .model = model_create(arena, job->learner, monitor),
       .shuffled = row_buffer_create(arena, job->n),
-      .folds = folds_create(arena, job->n, job->population->data->classes),
+      .folds = folds_create(arena, job->n, job->population->data->response.labels),
       .extra = job->design->create != NULL ? job->design->create(job, arena, monitor) : NULL,
   };
   worker->sampler.draw = draw;

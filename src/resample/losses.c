@@ -8,7 +8,7 @@ Tester tester_create(Arena *arena, const Metric *metric, const Dataset *data, in
 }
 
 static void chances_of_error(Model *model, Rows rows, double *loss) {
-  const int classes = model->learner->data->classes;
+  const int classes = model->learner->data->response.classes;
   int done = 0;
   for (int batch = 0;
        (batch = model_predict_batch(model, rows.count - done, rows.point + done)) > 0;) {
@@ -27,7 +27,7 @@ const double *test_model(const Tester *tester, Model *model, Rows rows, Rng *tie
   }
   const Predicted predicted = model_predict(model, rows, metric->reads, tester->predictions);
   if (metric->reads.chance) {
-    settle_ties(tester->predictions.chance, rows.count, predicted.data->classes,
+    settle_ties(tester->predictions.chance, rows.count, predicted.data->response.classes,
                 (Rng){rng_next(ties)});
   }
   metric_value(metric, predicted, &tester->space);

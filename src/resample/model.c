@@ -3,7 +3,7 @@
 #include <string.h>
 
 Model model_create(Arena *arena, const Learner *learner, Monitor *monitor) {
-  const size_t chances = (size_t)learner->max_batch * (size_t)dataset_outputs(learner->data);
+  const size_t chances = (size_t)learner->max_batch * (size_t)learner->data->response.outputs;
   return (Model){.learner = learner,
                  .state = learner->type->create(learner, arena, monitor),
                  .monitor = monitor,
@@ -59,7 +59,7 @@ void model_put_back(Model *model, Rows fold) {
 static int next_batch(const Model *model, int wanted) {
   const Learner *learner = model->learner;
   const int batch = wanted < learner->max_batch ? wanted : learner->max_batch;
-  const int64_t work = (int64_t)batch * (dataset_outputs(learner->data) + 4);
+  const int64_t work = (int64_t)batch * (learner->data->response.outputs + 4);
   return batch == 0 || should_stop(model->monitor, work) ? 0 : batch;
 }
 
@@ -72,12 +72,12 @@ int model_predict_batch(Model *model, int count, const int *point) {
 }
 
 PredictionBuffer prediction_buffer_create(Arena *arena, const Dataset *data, int capacity) {
-  const size_t numbers = (size_t)capacity * (size_t)dataset_outputs(data);
+  const size_t numbers = (size_t)capacity * (size_t)data->response.outputs;
   return (PredictionBuffer){ARENA_NEW(arena, double, numbers), ARENA_NEW(arena, double, numbers)};
 }
 
 void prediction_copy(PredictionBuffer into, int place, Predicted rows, int row) {
-  const size_t outputs = (size_t)dataset_outputs(rows.data);
+  const size_t outputs = (size_t)rows.data->response.outputs;
   for (size_t output = 0; output < outputs; output++) {
     into.chance[(size_t)place * outputs + output] = rows.chance[(size_t)row * outputs + output];
     into.mean[(size_t)place * outputs + output] = rows.mean[(size_t)row * outputs + output];
@@ -95,7 +95,7 @@ static void predict_into(Model *model, int count, const int *point, Reads reads,
     learner->type->predict_mean(model->state, count, point, into.mean);
   }
   if (reads.chance && reads.mean && learner->type->predict_class == NULL) {
-    const int classes = learner->data->classes;
+    const int classes = learner->data->response.classes;
     memcpy(into.chance, into.mean, (size_t)count * (size_t)classes * sizeof(double));
     vote_by_probability(into.chance, count, classes);
   } else if (reads.chance) {
@@ -106,7 +106,7 @@ static void predict_into(Model *model, int count, const int *point, Reads reads,
 Predicted model_predict(Model *model, Rows rows, Reads reads, PredictionBuffer into) {
   const Dataset *data = model->learner->data;
   for (int done = 0, batch = 0; (batch = next_batch(model, rows.count - done)) > 0; done += batch) {
-    const size_t skipped = (size_t)done * (size_t)dataset_outputs(data);
+    const size_t skipped = (size_t)done * (size_t)data->response.outputs;
     predict_into(model, batch, rows.point + done, reads,
                  (PredictionBuffer){into.chance + skipped, into.mean + skipped});
   }

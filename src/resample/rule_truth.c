@@ -16,67 +16,33 @@ struct RuleSpace {
   MetricSpace metric_space;
 };
 
-/* For a numeric response, the residual is normal. */
-static double residual_mean(const ScoreDistribution *scores) {
-  return scores->signal_mean - scores->mean[0];
-}
-
 static double variance_given_slope(const ScoreDistribution *scores, double slope) {
   const double sigma = scores->normals->sigma;
   return slope * slope + scores->signal_noise * scores->signal_noise + sigma * sigma;
 }
 
-static double residual_variance(const ScoreDistribution *scores) {
-  return variance_given_slope(scores, scores->signal_slope - scores->sd[0]);
-}
-
-static double squared_error(const ScoreDistribution *scores) {
-  return residual_mean(scores) * residual_mean(scores) + residual_variance(scores);
-}
-
-static double absolute_error(const ScoreDistribution *scores) {
-  const double scale = sqrt(2 * residual_variance(scores));
-  const double z = residual_mean(scores) / scale;
-  return scale * (exp(-z * z) / sqrt(acos(-1)) + z * erf(z));
-}
-
-static double r_squared(const ScoreDistribution *scores) {
-  return 1 - squared_error(scores) / variance_given_slope(scores, scores->signal_slope);
-}
-
-static double calibration_slope(const ScoreDistribution *scores) {
-  return scores->sd[0] > 0 ? scores->signal_slope / scores->sd[0] : NAN;
-}
-
-typedef struct {
-  const char *metric;
-  double (*value)(const ScoreDistribution *scores);
-} ClosedForm;
-
-static const ClosedForm closed_forms[] = {
-    {"squared_error", squared_error},
-    {"absolute_error", absolute_error},
-    {"r_squared", r_squared},
-    {"calibration_slope", calibration_slope},
-    {"calibration_intercept", residual_mean},
-};
-
-static const ClosedForm *closed_form(const Metric *metric) {
-  for (size_t i = 0; i < sizeof closed_forms / sizeof *closed_forms; i++) {
-    if (strcmp(closed_forms[i].metric, metric->type->name) == 0) {
-      return &closed_forms[i];
-    }
-  }
-  return NULL;
+static NormalPair normal_pair(const ScoreDistribution *scores) {
+  return (NormalPair){
+      .residual_mean = scores->signal_mean - scores->mean[0],
+      .residual_variance = variance_given_slope(scores, scores->signal_slope - scores->sd[0]),
+      .response_variance = variance_given_slope(scores, scores->signal_slope),
+      .slope = scores->sd[0] > 0 ? scores->signal_slope / scores->sd[0] : NAN,
+  };
 }
 
 static bool has_one_score(const Population *population) {
-  return population->normals != NULL && dataset_outputs(population->data) <= 2;
+  const Response *response = &population->data->response;
+  return population->normals != NULL &&
+         (response->kind == RESPONSE_NUMBERS || response->classes == 2);
+}
+
+static bool has_classes(const Population *population) {
+  return population->data->response.kind == RESPONSE_CLASSES;
 }
 
 bool rule_truth_knows(const Population *population, const Metric *metric) {
   return has_one_score(population) && !metric->type->calls_r &&
-         (suits_classes(population->data) || closed_form(metric) != NULL);
+         (has_classes(population) || metric->type->of_normal != NULL);
 }
 
 RuleSpace *rule_space_create(Arena *arena, const Population *population, Monitor *monitor) {
@@ -84,7 +50,7 @@ RuleSpace *rule_space_create(Arena *arena, const Population *population, Monitor
     return NULL;
   }
   const size_t columns = (size_t)population->normals->columns;
-  const int nodes = suits_classes(population->data) ? MAX_SCORE_NODES : 0;
+  const int nodes = has_classes(population) ? MAX_SCORE_NODES : 0;
   RuleSpace *space = ARENA_NEW(arena, RuleSpace, 1);
   space->population = population;
   space->coefficient = ARENA_NEW(arena, double, columns + 1);
@@ -131,7 +97,7 @@ static double integrate(RuleSpace *space, const Metric *metric) {
   if (decision_threshold(metric) != space->threshold) {
     predict_on_grid(space, decision_threshold(metric));
   }
-  if (strcmp(metric->type->name, "auc") == 0) {
+  if (metric->type->is_concordance) {
     return score_grid_auc(&space->grid);
   }
   const Predicted nodes = {.data = space->population->data,
@@ -148,6 +114,6 @@ static double integrate(RuleSpace *space, const Metric *metric) {
 }
 
 double rule_truth(RuleSpace *space, const Metric *metric) {
-  return suits_classes(space->population->data) ? integrate(space, metric)
-                                                : closed_form(metric)->value(&space->scores);
+  return has_classes(space->population) ? integrate(space, metric)
+                                        : metric->type->of_normal(normal_pair(&space->scores));
 }

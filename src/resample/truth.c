@@ -53,7 +53,7 @@ TruthSpace truth_space_create(Arena *arena, const Sampler *sampler, Metrics metr
       .metrics = metrics,
       .fresh = fresh,
       .predictions = prediction_buffer_create(arena, data, capacity),
-      .mass = ARENA_NEW(arena, double, (size_t)capacity *(size_t)dataset_outputs(data)),
+      .mass = ARENA_NEW(arena, double, (size_t)capacity *(size_t)data->response.outputs),
       .space = metric_space_create(arena, data, capacity, monitor),
       .rule = rule_space_create(arena, sampler->population, monitor),
   };
@@ -77,7 +77,7 @@ static double noise_of_mean(double sum, double squares, int count) {
 
 static double mass_at(const Dataset *data, const double *mass, int point) {
   double total = 0;
-  for (int c = 0; c < data->classes; c++) {
+  for (int c = 0; c < data->response.classes; c++) {
     total += point_mass(data, mass, point, c);
   }
   return total;
@@ -91,7 +91,7 @@ static double error_at(const Dataset *data, const TruthRows *truth_rows, int row
   }
   const int point = truth_rows->rows.point[row];
   double missed = 0;
-  for (int c = 0; c < data->classes; c++) {
+  for (int c = 0; c < data->response.classes; c++) {
     missed += (1 - chance[c]) * point_mass(data, truth_rows->mass, point, c);
   }
   return truth_rows->fresh ? missed / mass_at(data, truth_rows->mass, point) : missed;
@@ -108,7 +108,7 @@ static Truth true_error(Model *model, TruthRows truth_rows) {
   for (int batch = 0;
        (batch = model_predict_batch(model, rows.count - done, rows.point + done)) > 0;) {
     const double *chance = model->chance;
-    for (const int end = done + batch; done < end; done++, chance += data->classes) {
+    for (const int end = done + batch; done < end; done++, chance += data->response.classes) {
       const double loss = error_at(data, &truth_rows, done, chance);
       sum += loss;
       squares += loss * loss;
@@ -126,7 +126,7 @@ static const double *gather_masses(const TruthSpace *truths, TruthRows truth_row
   for (int i = 0; i < truth_rows.rows.count; i++) {
     const int point = truth_rows.rows.point[i];
     const double total = truth_rows.fresh ? mass_at(data, truth_rows.mass, point) : 1;
-    for (int c = 0; c < data->classes; c++) {
+    for (int c = 0; c < data->response.classes; c++) {
       *mass++ = point_mass(data, truth_rows.mass, point, c) / total;
     }
   }
@@ -227,7 +227,8 @@ static void measure_kind(TruthSpace *truths, Model *model, bool linear, bool in_
       if (!in_r && truth_rows.mass != NULL) {
         rows.mass = gather_masses(truths, truth_rows);
       } else if (in_r && metrics.reads.chance) {
-        settle_ties(truths->predictions.chance, rows.count, rows.data->classes, rng_branch(rng, 0));
+        settle_ties(truths->predictions.chance, rows.count, rows.data->response.classes,
+                    rng_branch(rng, 0));
       }
     }
     truth[m] = measure(&metrics.metric[m], rows, &truth_rows, &truths->space);

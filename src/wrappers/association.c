@@ -29,7 +29,7 @@ struct AssociationSpace {
 };
 
 AssociationSpace *association_create(Arena *arena, const Dataset *data, int max_rows) {
-  const int classes = dataset_outputs(data);
+  const int classes = data->response.classes;
   AssociationSpace *space = ARENA_NEW(arena, AssociationSpace, 1);
   *space = (AssociationSpace){
       .data = data,
@@ -45,8 +45,8 @@ AssociationSpace *association_create(Arena *arena, const Dataset *data, int max_
 
 void association_start(AssociationSpace *space, Rows rows) {
   space->rows = rows;
-  if (space->data->response == NULL) {
-    folds_assign(&space->by_class, rows, space->data->classes, rows.label);
+  if (space->data->response.kind == RESPONSE_CLASSES) {
+    folds_assign(&space->by_class, rows, space->data->response.classes, rows.label);
     space->rows = folds_run(&space->by_class, 0, rows.count);
   }
 }
@@ -111,7 +111,7 @@ static double centre(double *value, int count, double mean) {
 static double *centred_response(const AssociationSpace *space) {
   double *y = space->response;
   for (int i = 0; i < space->count; i++) {
-    y[i] = space->data->response[space->label[i]];
+    y[i] = space->data->response.value[space->label[i]];
   }
   rescale(y, space->count);
   centre(y, space->count, sum_of(y, space->count) / space->count);
@@ -242,7 +242,7 @@ Association association_test(AssociationSpace *space, const Attribute *column) {
   if (space->count < 2) {
     return (Association){0};
   }
-  if (space->data->response == NULL) {
+  if (space->data->response.kind == RESPONSE_CLASSES) {
     return numeric ? compare_classes(space) : compare_shares(space);
   }
   return numeric ? fit_line(space) : compare_levels(space);

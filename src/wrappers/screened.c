@@ -176,8 +176,8 @@ static const Setting settings[] = {{.name = "keep", .low = 1, .high = INT_MAX}, 
 
 const LearnerType screened_learner = {
     .name = "screened",
+    .takes = RESPONSE_CLASSES | RESPONSE_NUMBERS,
     .settings = settings,
-    .regresses = true,
     .prepare = prepare,
     .create = create,
     .fit = fit,

@@ -109,7 +109,7 @@ static void fit(void *state, Rows rows, Rng rng) {
 
 const LearnerType tuned_learner = {
     .name = "tuned",
-    .regresses = true,
+    .takes = ANY_RESPONSE,
     .randomised = true,
     .prepare = prepare,
     .create = create,

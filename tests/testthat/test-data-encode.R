@@ -53,7 +53,7 @@ test_that("a small frame is encoded as worked by hand", {
   expect_identical(encoded$response, "y")
   expect_identical(encoded$rows, 1:4)
   expect_identical(encoded$dataset, list(
-    points = 4L, classes = 2L,
+    points = 4L, response_kind = "classes", classes = 2L,
     attributes = list(
       size = list(levels = 2L, code = c(1L, 2L, 0L, 1L), value = c(-1, 2.5)),
       hue = list(levels = 2L, code = c(1L, 0L, 2L, 1L))
@@ -105,9 +105,12 @@ test_that("new data may have no rows, and need no response", {
   blueprint <- encode_data(Species ~ Petal.Width, iris)$blueprint
   expect_identical(
     encode_new_data(blueprint, iris[0, 1:4]),
-    list(points = 0L, classes = 3L, attributes = list(
-      Petal.Width = list(levels = 0L, code = integer(), value = double())
-    ))
+    list(
+      points = 0L, response_kind = "classes", classes = 3L,
+      attributes = list(
+        Petal.Width = list(levels = 0L, code = integer(), value = double())
+      )
+    )
   )
 })
 

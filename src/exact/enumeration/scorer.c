@@ -11,15 +11,15 @@ struct Scorer {
 };
 
 Outcomes outcomes_create(const Dataset *data, const double *mass, Arena *arena) {
-  const int entries = data->points * data->classes;
+  const int entries = data->points * data->response.classes;
   int *point = ARENA_NEW(arena, int, entries);
   int *label = ARENA_NEW(arena, int, entries);
   double *chance = ARENA_NEW(arena, double, entries);
   int count = 0;
   for (int entry = 0; entry < entries; entry++) {
     if (mass[entry] > 0) {
-      point[count] = entry / data->classes;
-      label[count] = entry % data->classes;
+      point[count] = entry / data->response.classes;
+      label[count] = entry % data->response.classes;
       chance[count++] = mass[entry];
     }
   }
@@ -38,7 +38,7 @@ Scorer *scorer_create(const Learner *learner, const Outcomes *outcomes, Arena *a
       .row_point = ARENA_NEW(arena, int, learner->max_rows),
       .row_label = ARENA_NEW(arena, int, learner->max_rows),
       .every_point = first_integers(arena, data->points),
-      .chance = ARENA_NEW(arena, double, data->points * data->classes),
+      .chance = ARENA_NEW(arena, double, data->points * data->response.classes),
   };
   return scorer;
 }
@@ -66,7 +66,7 @@ static double fit_table(Scorer *scorer, CountTable table) {
 
 static double agreement_on(const Scorer *scorer, int outcome) {
   const Outcomes *outcomes = scorer->outcomes;
-  const int classes = scorer->learner->data->classes;
+  const int classes = scorer->learner->data->response.classes;
   return 2 * scorer->chance[outcomes->point[outcome] * classes + outcomes->label[outcome]] - 1;
 }
 

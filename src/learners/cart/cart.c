@@ -190,8 +190,8 @@ static const Setting settings[] = {
 
 const LearnerType cart_learner = {
     .name = "cart",
+    .takes = RESPONSE_CLASSES | RESPONSE_NUMBERS,
     .settings = settings,
-    .regresses = true,
     .create = create,
     .fit = fit,
     .predict_class = predict_class,

@@ -55,7 +55,7 @@ static void copy_first(Arrivals at, int count, size_t outputs, double *out) {
 static void answer(const Cart *tree, Arrivals at, int count, double *chance, double *mean) {
   const Impurity *response = &tree->search.node;
   const CartNode *node = &tree->node[at.node];
-  const size_t outputs = (size_t)dataset_outputs(response->data);
+  const size_t outputs = (size_t)response->data->response.outputs;
   const size_t first = (size_t)at.query[0].place * outputs;
   if (chance != NULL) {
     memset(chance + first, 0, outputs * sizeof(double));

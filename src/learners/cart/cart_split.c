@@ -8,7 +8,7 @@ void cart_measure(Cart *tree, CartNode *node) {
   impurity_measure(measured, tree->search.member + node->first, node->count);
   node->mean = measured->mean;
   node->label = 0;
-  if (measured->data->response != NULL) {
+  if (measured->data->response.kind == RESPONSE_NUMBERS) {
     node->risk = measured->impurity;
   } else if (measured->counted_classes == 0) {
     const double in_second = floor(node->mean * node->count + 0.5);

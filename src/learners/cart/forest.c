@@ -103,7 +103,7 @@ static void fit(void *state, Rows rows, Rng rng) {
 static void predict_mean(void *state, int count, const int *point, double *mean) {
   Forest *forest = state;
   const Search *search = &forest->grower.search;
-  const size_t outputs = (size_t)dataset_outputs(search->node.data);
+  const size_t outputs = (size_t)search->node.data->response.outputs;
   memset(mean, 0, (size_t)count * outputs * sizeof(double));
   for (int j = 0; j < search->node.data->attributes && forest->grown > 0; j++) {
     recode_unseen_levels(&forest->grower.routing[j], &search->node.data->attribute[j], count,
@@ -126,8 +126,8 @@ static const Setting settings[] = {
 
 const LearnerType forest_learner = {
     .name = "forest",
+    .takes = RESPONSE_CLASSES | RESPONSE_NUMBERS,
     .settings = settings,
-    .regresses = true,
     .randomised = true,
     .create = create,
     .fit = fit,

@@ -33,7 +33,7 @@ static int walk(const ForestNode *node, int start, const Query *query, int count
 
 static void add_by_walking(const Grower *grower, ForestTree tree, Arrivals at, double *sum) {
   const int counted_classes = grower->search.node.counted_classes;
-  const size_t outputs = (size_t)dataset_outputs(grower->search.node.data);
+  const size_t outputs = (size_t)grower->search.node.data->response.outputs;
   for (int first = 0; first < at.count; first += LANES) {
     const Query *query = at.query + first;
     const int count = at.count - first < LANES ? at.count - first : LANES;
@@ -49,7 +49,7 @@ static void add_by_walking(const Grower *grower, ForestTree tree, Arrivals at, d
 
 static void add_leaf(const Impurity *response, const double *leaf, Arrivals at, double *sum) {
   const int counted_classes = response->counted_classes;
-  const size_t outputs = (size_t)dataset_outputs(response->data);
+  const size_t outputs = (size_t)response->data->response.outputs;
   for (int i = 0; i < at.count; i++) {
     leaf_add(counted_classes, leaf, sum + (size_t)at.query[i].place * outputs);
   }

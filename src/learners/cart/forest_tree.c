@@ -18,7 +18,8 @@ Grower grower_create(const Learner *forest, Arena *arena, Monitor *monitor) {
   const int rows = forest->max_rows;
   const size_t leaves = (size_t)(rows < data->points ? rows : data->points);
   const int mtry = setting_or(forest, "mtry", (int)sqrt(data->attributes));
-  const int min_node = data->response != NULL ? MIN_NODE_FOR_NUMBERS : MIN_NODE_FOR_CLASSES;
+  const int min_node =
+      data->response.kind == RESPONSE_NUMBERS ? MIN_NODE_FOR_NUMBERS : MIN_NODE_FOR_CLASSES;
   Grower grower = {.search = search_create(arena, data, rows, 1, monitor),
                    .mtry = mtry < data->attributes ? mtry : data->attributes,
                    .min_node = setting_or(forest, "min_node", min_node),

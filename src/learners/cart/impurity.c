@@ -11,7 +11,7 @@
 static const double tie_penalty[] = {-INFINITY, 0};
 
 Impurity impurity_create(Arena *arena, const Dataset *data, int max_rows) {
-  const int counted_classes = dataset_outputs(data) > 2 ? data->classes : 0;
+  const int counted_classes = data->response.classes > 2 ? data->response.classes : 0;
   return (Impurity){.data = data,
                     .counted_classes = counted_classes,
                     .label = ARENA_NEW(arena, int, max_rows),
@@ -34,13 +34,14 @@ static double response_unit(const double *response, Rows rows) {
 }
 
 void impurity_fill(Impurity *node, Rows rows) {
-  const double *response = node->data->response;
-  const double unit = response != NULL ? response_unit(response, rows) : 1;
+  const bool numeric = node->data->response.kind == RESPONSE_NUMBERS;
+  const double *response = node->data->response.value;
+  const double unit = numeric ? response_unit(response, rows) : 1;
   node->unit = unit;
   for (int row = 0; row < rows.count; row++) {
     const int label = rows.label[row];
     node->label[row] = label;
-    node->value[row] = response != NULL ? response[label] / unit : label;
+    node->value[row] = numeric ? response[label] / unit : label;
     node->weighted[row].weight = 1;
   }
 }

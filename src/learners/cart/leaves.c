@@ -43,8 +43,8 @@ void leaves_average(const Impurity *node, int leaves, double *sum) {
     return;
   }
   const double mean = sum[0] / leaves;
-  sum[0] = node->data->response != NULL ? mean * node->unit : 1 - mean;
-  if (dataset_outputs(node->data) == 2) {
+  sum[0] = node->data->response.kind == RESPONSE_NUMBERS ? mean * node->unit : 1 - mean;
+  if (node->data->response.classes == 2) {
     sum[1] = mean;
   }
 }

@@ -148,7 +148,7 @@ void subsets_offer(Subsets *subsets, Search *search, int attribute, int known, i
   const Impurity *node = &search->node;
   memcpy(subsets->member, search->trial.member, (size_t)count * sizeof(Member));
   find_levels(subsets, known);
-  if (node->data->response != NULL) {
+  if (node->data->response.kind == RESPONSE_NUMBERS) {
     key_by_mean(subsets, node);
   } else if (node->counted_classes == 0) {
     key_by_share(subsets, node, 0);

@@ -190,7 +190,7 @@ void decision_tree_reach(DecisionTree *tree, int count, const int *point, int *r
 
 void decision_tree_predict(void *model, int count, const int *point, double *chance) {
   const DecisionTree *tree = model;
-  const size_t classes = (size_t)tree->data->classes;
+  const size_t classes = (size_t)tree->data->response.classes;
   int *reached = tree->router->reached;
   for (int first = 0; first < count; first += BLOCK) {
     const int size = block_size(first, count);

@@ -60,8 +60,8 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
   model->tables = learner->shared;
   model->partition = partition_create(arena, &model->tree, learner, model->tables->k_log_k);
   model->max_depth = (int)fmin(learner_setting(learner, "max_depth"), INT_MAX);
-  model->below = ARENA_NEW(arena, int, data->classes);
-  model->known = ARENA_NEW(arena, int, data->classes);
+  model->below = ARENA_NEW(arena, int, data->response.classes);
+  model->known = ARENA_NEW(arena, int, data->response.classes);
   model->child_of = ARENA_NEW(arena, int, learner->max_rows);
   model->place = ARENA_NEW(arena, int, learner->max_rows);
   return model;
@@ -268,6 +268,7 @@ static const Setting settings[] = {
 
 const LearnerType id3_learner = {
     .name = "id3",
+    .takes = RESPONSE_CLASSES,
     .settings = settings,
     .prepare = prepare,
     .create = create,

@@ -170,6 +170,7 @@ static const Setting settings[] = {
 
 const LearnerType ifn_learner = {
     .name = "ifn",
+    .takes = RESPONSE_CLASSES,
     .settings = settings,
     .prepare = prepare,
     .create = create,

@@ -26,8 +26,8 @@ Partition partition_create(Arena *arena, DecisionTree *tree, const Learner *lear
       .member = ARENA_NEW(arena, KeyedRow, max_rows),
       .ranked = ranked,
       .gathered = {.point = ARENA_NEW(arena, int, max_rows),
-                   .label = ARENA_NEW(arena, int, data->classes),
-                   .size = ARENA_NEW(arena, int, data->classes)},
+                   .label = ARENA_NEW(arena, int, data->response.classes),
+                   .size = ARENA_NEW(arena, int, data->response.classes)},
       .spare = ARENA_NEW(arena, KeyedRow, max_rows),
       .bucket = ARENA_NEW(arena, int, 1 << MAX_DIGIT_BITS),
       .in_class = ARENA_NEW(arena, int, most_levels + 1),
@@ -83,7 +83,7 @@ void partition_start(Partition *partition, Rows rows) {
   for (int i = 0; i < rows.count; i++) {
     member[i] = (KeyedRow){rows.label[i], i};
   }
-  sort_by_key(partition, member, rows.count, tree->data->classes - 1);
+  sort_by_key(partition, member, rows.count, tree->data->response.classes - 1);
   for (int row = 0; row < rows.count; row++) {
     partition->label[row] = member[row].key;
     partition->point[row] = rows.point[member[row].row];
@@ -192,7 +192,7 @@ void partition_split_nominal(Partition *partition, int node, int attribute) {
 }
 
 static void count_shares(const Partition *partition, const TreeNode *node, double *share) {
-  const int classes = partition->tree->data->classes;
+  const int classes = partition->tree->data->response.classes;
   memset(share, 0, (size_t)classes * sizeof(double));
   for (int i = node->first_row; i < node->first_row + node->rows; i++) {
     share[partition->label[partition->member[i].row]]++;
@@ -203,7 +203,7 @@ static void count_shares(const Partition *partition, const TreeNode *node, doubl
 /* Nodes store no class counts, so that a fit costs nothing more when only classes are wanted. */
 void partition_predict_shares(Partition *partition, int count, const int *point, double *share) {
   DecisionTree *tree = partition->tree;
-  const size_t classes = (size_t)tree->data->classes;
+  const size_t classes = (size_t)tree->data->response.classes;
   const int *reached = partition->reached;
   decision_tree_reach(tree, count, point, partition->reached);
   for (int i = 0; i < count; i++, share += classes) {

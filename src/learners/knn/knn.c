@@ -60,19 +60,19 @@ static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
       .method = shared->method,
       .monitor = monitor,
       .k = (int)fmin(learner_setting(learner, "k"), learner->max_rows),
-      .outputs = dataset_outputs(data),
+      .outputs = data->response.outputs,
       .region = ARENA_NEW(arena, int, learner->max_batch),
       .order = ARENA_NEW(arena, int, learner->max_batch),
       .region_end = ARENA_NEW(arena, int, REGIONS),
-      .regresses = data->response != NULL,
+      .regresses = data->response.kind == RESPONSE_NUMBERS,
   };
   model->answered = ARENA_NEW(arena, int, model->cells.capacity);
   model->search = model->method->create(shared->prepared, &model->cells, model->k, arena, monitor);
   if (model->regresses) {
-    model->sums = cell_sums_create(&model->cells, data->response, arena);
+    model->sums = cell_sums_create(&model->cells, data->response.value, arena);
   } else {
     model->tie_vote = tie_vote_create(learner, model->k, arena, monitor);
-    model->counts = ARENA_NEW(arena, int, 2 * data->classes);
+    model->counts = ARENA_NEW(arena, int, 2 * data->response.classes);
   }
   return model;
 }
@@ -230,8 +230,8 @@ static const Setting settings[] = {
 
 const LearnerType knn_learner = {
     .name = "knn",
+    .takes = RESPONSE_CLASSES | RESPONSE_NUMBERS,
     .settings = settings,
-    .regresses = true,
     .prepare = prepare,
     .create = create,
     .fit = fit,

@@ -43,7 +43,7 @@ static int nodes_for(int tied) {
 
 TieVote *tie_vote_create(const Learner *learner, int most_neighbours, Arena *arena,
                          Monitor *monitor) {
-  const int classes = learner->data->classes;
+  const int classes = learner->data->response.classes;
   const int k = most_neighbours;
   const int most_nodes = nodes_for(k < classes ? k : classes);
   const size_t coefficients = ((size_t)classes + 1) * ((size_t)k + 1);

@@ -73,7 +73,7 @@ static Scale standardise(int count, double *value) {
 
 void scale_response(const Dataset *data, Rows rows, Scale scale, double *y) {
   for (int i = 0; i < rows.count; i++) {
-    y[i] = (data->response[rows.label[i]] - scale.mean) * scale.factor;
+    y[i] = (data->response.value[rows.label[i]] - scale.mean) * scale.factor;
   }
 }
 

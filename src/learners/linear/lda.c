@@ -251,6 +251,7 @@ static void leave_out(void *state, Rows fold, Rows rest, Rng rng) {
 
 const LearnerType lda_learner = {
     .name = "lda",
+    .takes = RESPONSE_CLASSES,
     .create = create,
     .fit = fit,
     .predict_mean = linear_model_predict,

@@ -140,9 +140,8 @@ static void leave_out(void *state, Rows fold, Rows rest, Rng rng) {
 
 const LearnerType linear_learner = {
     .name = "linear",
+    .takes = RESPONSE_NUMBERS,
     .settings = penalty_settings,
-    .regresses = true,
-    .numbers_only = true,
     .prepare = choose_by_penalty,
     .create = create,
     .fit = fit,

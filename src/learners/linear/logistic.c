@@ -113,6 +113,7 @@ static void leave_out(void *state, Rows fold, Rows rest, Rng rng) {
 
 const LearnerType logistic_learner = {
     .name = "logistic",
+    .takes = RESPONSE_CLASSES,
     .settings = penalty_settings,
     .prepare = choose_by_penalty,
     .create = create,

@@ -86,7 +86,7 @@ static NetProblem learn_problem(Penalised *model, Rows rows) {
   Rule *rule = &model->rule;
   const Dataset *data = rule->coding.data;
   const Matrix x = coding_learn(&rule->coding, rows, model->training.matrix, model->base.monitor);
-  if (data->response != NULL) {
+  if (data->response.kind == RESPONSE_NUMBERS) {
     model->response = standardise_response(data, rows, x.column[x.columns]);
     return (NetProblem){x, x.column[x.columns], model->response.factor, 0, NULL};
   }
@@ -234,8 +234,8 @@ const Setting penalty_settings[] = {
 
 static const LearnerType penalised_model = {
     .name = "penalised",
+    .takes = RESPONSE_CLASSES | RESPONSE_NUMBERS,
     .settings = penalty_settings,
-    .regresses = true,
     .create = create,
     .fit = fit,
     .predict_mean = linear_model_predict,

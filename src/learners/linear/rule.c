@@ -9,22 +9,22 @@
 #define CERTAIN_LOGIT 750.0
 
 int rule_max_classes(const Learner *learner) {
-  return min_int(dataset_outputs(learner->data), learner->max_rows);
+  return min_int(learner->data->response.outputs, learner->max_rows);
 }
 
 static Classes classes_create(Arena *arena, const Learner *learner) {
-  const int labels = dataset_outputs(learner->data);
+  const int labels = learner->data->response.outputs;
   return (Classes){0, ARENA_NEW(arena, int, labels), ARENA_NEW(arena, int, labels)};
 }
 
 void classes_learn(Classes *classes, const Dataset *data, Rows rows, int *index) {
   int *size = classes->size;
-  memset(size, 0, (size_t)data->classes * sizeof(int));
+  memset(size, 0, (size_t)data->response.classes * sizeof(int));
   for (int i = 0; i < rows.count; i++) {
     size[rows.label[i]]++;
   }
   classes->count = 0;
-  for (int label = 0; label < data->classes; label++) {
+  for (int label = 0; label < data->response.classes; label++) {
     classes->index_of[label] = size[label] > 0 ? classes->count : -1;
     if (size[label] > 0) {
       size[classes->count++] = size[label];
@@ -71,7 +71,8 @@ bool rule_borrow_coding(Rule *reduced, const Coding *whole, Rows fold) {
 }
 
 void rule_recentre(Rule *rule, const double *column_mean) {
-  const int scores = rule->coding.data->response != NULL ? 1 : rule->classes.count - 1;
+  const int scores =
+      rule->coding.data->response.kind == RESPONSE_NUMBERS ? 1 : rule->classes.count - 1;
   for (int j = 1; j < rule->coding.columns; j++) {
     Scale *scale = &rule->coding.scale[j];
     const double old = scale->mean;
@@ -110,7 +111,7 @@ static void scores_to_probabilities(double *score, int classes) {
 }
 
 static void predict_classes(const Rule *rule, int count, const int *point, double *mean) {
-  const int classes = rule->coding.data->classes;
+  const int classes = rule->coding.data->response.classes;
   const size_t end = (size_t)count * (size_t)classes;
   for (int label = 0; label < classes; label++) {
     const int index = rule->classes.index_of[label];
@@ -132,10 +133,10 @@ void linear_model_predict(void *state, int count, const int *point, double *mean
   const LinearModel *model = state;
   const Rule *rule = use_rule(model);
   const Dataset *data = rule->coding.data;
-  if (should_stop(model->monitor, (int64_t)count * data->attributes * dataset_outputs(data))) {
+  if (should_stop(model->monitor, (int64_t)count * data->attributes * data->response.outputs)) {
     return;
   }
-  if (data->response != NULL) {
+  if (data->response.kind == RESPONSE_NUMBERS) {
     coding_multiply(&rule->coding, rule->coefficient, count, point, mean, 1);
   } else {
     predict_classes(rule, count, point, mean);
@@ -148,7 +149,7 @@ static bool has_one_linear_score(const Dataset *data) {
       return false;
     }
   }
-  return data->response != NULL || data->classes == 2;
+  return data->response.kind == RESPONSE_NUMBERS || data->response.classes == 2;
 }
 
 bool linear_model_rule(const void *state, double *coefficient) {
