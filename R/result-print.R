@@ -180,18 +180,6 @@ rmse_note <- function(x) {
   }
 }
 
-# Where rows differ in this, their headings or columns say so.
-dealing_note <- function(x) {
-  how <- unique(plain_frame(x)[c("repeats", "stratify")])
-  if (nrow(how) == 1 && !anyNA(how)) {
-    sprintf(
-      "Each sample was dealt into folds %s, %s.",
-      if (how$repeats == 1) "once" else paste(how$repeats, "times"),
-      if (how$stratify) "stratified by class" else "without stratifying"
-    )
-  }
-}
-
 # Why values are missing. `except` names correlations that are NA by design.
 correlation_notes <- function(x, except = character()) {
   statistics <- result_layout(x)$statistics

@@ -1,7 +1,7 @@
-# The planner behind cv_moments(), holdout_moments() and learning_curve(). Each
-# verb describes a case by a study, a list of:
+# Finds the moments of a verb's cases: exactly where that is chosen, and
+# otherwise by simulation. The verb's work on one case is a study, a list of:
 #   keys         data frame with a row for each setting
-#   exact_spec   what plan_exact() reads, or NULL if nothing is exact
+#   exact_spec   what select_exact() reads, or NULL if nothing is exact
 #   scale        the metric's range and unit, once or for each setting, or NULL
 #                for those of the error rate
 #   simulate     function of the settings (row numbers) and the statistics that
@@ -15,12 +15,13 @@
 #   steps        function of a setting, which returns statistic_steps()
 #   variance     the name of the statistic that `precision` is about, or NULL if
 #                it is not simulated
-#   sources      function of a setting, which returns what may vary only in rare
-#                samples; see R/sim-rare-samples.R
+#   sources      function of a setting, which returns its watches; see
+#                R/sim-rare-samples.R
 #   fresh_rows   how many new rows measure each true value; see fresh_rows()
 #   control      the known moments of a control variate, or NULL
 #   pairs        function that takes from records the estimates and true errors
 #                to keep, or NULL for drawn_pairs()
+#   scale        that of the study, for the settings simulated
 
 # Check the arguments that say how moments are found.
 moment_request <- function(available, statistics, method, reps, precision,
@@ -52,52 +53,26 @@ check_reps <- function(reps, call = caller_env()) {
   if (!is.null(reps)) check_whole(reps, 2, 1e9, call = call)
 }
 
-# Finds the moments of every case. All exact work is planned before any starts,
-# so that a refusal is quick. `finish` makes the result from a list of the
-# `table` and its `details`, which may cover only the first few cases.
+# All exact work is selected before any starts, so that a refusal is quick.
+# `finish` makes the result from a list of the `table` and its `details`. After
+# an interrupt, those cover only the first few cases.
 study_moments <- function(cases, studies, request, seed, threads, finish,
                           call = caller_env()) {
   check_exact_metrics(cases, request, call)
   check_kept(studies, request, call)
   run <- new_run(seed, threads, length(cases), call)
-  plans <- Map(
+  selections <- Map(
     function(case, study) plan_case(case, study, request, call),
     cases, studies
   )
-  fits <- Map(count_study_fits, cases, studies, plans, list(request))
+  fits <- Map(count_study_fits, cases, studies, selections, list(request))
   check_fit_count(cases, unlist(fits), call)
   run_case <- function(i, run) {
-    case_moments(cases[[i]], studies[[i]], plans[[i]], request, run)
+    case_moments(cases[[i]], studies[[i]], selections[[i]], request, run)
   }
   run_cases(run, length(cases), run_case, function(parts) {
     finish(gather_moments(parts, cases, studies))
   })
-}
-
-# The fits that a case is sure to need, for what its exact `plan` leaves open.
-count_study_fits <- function(case, study, plan, request) {
-  exact <- plan$columns %||% vector("list", nrow(study$keys))
-  missing <- lapply(exact, setdiff, x = request$statistics)
-  open <- which(request$keep | lengths(missing) > 0)
-  if (length(open) == 0) {
-    return(0)
-  }
-  fits <- study[["fits"]] %||% function(open, missing) length(open)
-  fewest <- replicate_limits(request$precision)$fewest
-  reps <- choose_reps(request$reps, case$learner, fewest)
-  as.double(reps) * fits(open, unique(unlist(missing)))
-}
-
-gather_moments <- function(parts, cases, studies) {
-  all <- bind_parts(parts)
-  list(
-    table = all$table,
-    details = list(
-      replicates = all$replicates, capped = all$capped,
-      pairing = all$pairing, finite = finite_sizes(cases),
-      scale = bind_frames(lapply(studies, scale_detail))
-    )
-  )
 }
 
 # Refuse to keep more replicates than memory is likely to hold.
@@ -116,9 +91,11 @@ check_kept <- function(studies, request, call) {
   }
 }
 
+# A case's selection of exact columns, or NULL if it is only simulated.
 plan_case <- function(case, study, request, call) {
   if (request$method != "simulate" && !is.null(study$exact_spec)) {
-    # A short simulation is less precise, so it is no rival to an exact value.
+    # Exact work is weighed against a simulation of at least the typical length,
+    # since a shorter one would be imprecise.
     reps <- max(request$reps, replicate_limits(request$precision)$typical)
     plan_exact(
       case$population, case$learner, study$exact_spec, request$statistics,
@@ -127,13 +104,27 @@ plan_case <- function(case, study, request, call) {
   }
 }
 
+# The fewest fits that a case can need, to simulate what will not be exact.
+count_study_fits <- function(case, study, selection, request) {
+  exact <- selection$columns %||% vector("list", nrow(study$keys))
+  missing <- lapply(exact, setdiff, x = request$statistics)
+  open <- which(request$keep | lengths(missing) > 0)
+  if (length(open) == 0) {
+    return(0)
+  }
+  fits <- study[["fits"]] %||% function(open, missing) length(open)
+  fewest <- replicate_limits(request$precision)$fewest
+  reps <- choose_reps(request$reps, case$learner, fewest)
+  as.double(reps) * fits(open, unique(unlist(missing)))
+}
+
 # Join one case's exact columns with simulated ones.
-case_moments <- function(case, study, plan, request, run) {
+case_moments <- function(case, study, selection, request, run) {
   wanted <- request$statistics
-  known <- if (is.null(plan)) {
+  known <- if (is.null(selection)) {
     rep(list(numeric()), nrow(study$keys))
   } else {
-    run_exact(plan, run$threads, run$call)
+    run_exact(selection, run$threads, run$call)
   }
   missing <- lapply(known, function(exact) setdiff(wanted, names(exact)))
   open <- which(request$keep | lengths(missing) > 0)
@@ -183,6 +174,18 @@ kept_pairs <- function(keys, pairs) {
   keys$estimate <- lapply(settings, function(i) values[1, i, ])
   keys$true_error <- lapply(settings, function(i) values[2, i, ])
   keys
+}
+
+gather_moments <- function(parts, cases, studies) {
+  all <- bind_parts(parts)
+  list(
+    table = all$table,
+    details = list(
+      replicates = all$replicates, capped = all$capped,
+      pairing = all$pairing, finite = finite_sizes(cases),
+      scale = bind_frames(lapply(studies, scale_detail))
+    )
+  )
 }
 
 scale_detail <- function(study) {

@@ -1,48 +1,50 @@
-# A jackknife sees only the replicates that were drawn. Where a statistic varies
-# only through rare samples, few or none of those may have come, and its error
-# is then far too small. So a simulation names its sources of variation, each a
-# list of:
-#   fields  the fields of a record that are watched
-#   reach   the furthest that one sample could move them
-#   mean    the statistic that is their mean, whose exact value may be known
-#   drag    NULL, or the `fields` that a rare sample moves along with them and
-#           the likely size of that `jump`
-# When the watched fields are constant, or nearly so, the error allows for
-# samples that did not come. Otherwise it is left exactly as it was.
+# A jackknife sees only the replicates that were drawn. If a statistic varies
+# only through rare samples, few or none of them may have been drawn, and its
+# standard error is then far too small. So a simulation names the fields of its
+# records to watch. Where those are constant, or nearly so, the standard error
+# is widened to allow for samples that were not drawn.
+#
+# A watch is a list of:
+#   fields       the fields of a record that are watched
+#   max_change   the most that one sample could change them
+#   mean         the statistic that is their mean, which may be known exactly,
+#                or NULL
+#   side_effect  NULL, or the `fields` that a rare sample also changes, and the
+#                likely size of that `change`
 
-# The number of rare samples that an error allows for. With two, the true count
-# is more than four standard errors away less than 1% of the time.
-unseen_samples <- 2
+# What to watch ----------------------------------------------------------------
 
-# From this many rare samples on, those seen are taken to show their size.
-enough_events <- 12
-
-# `mean` may be NULL, and `scale` is one setting's.
+# `scale` is one setting's, or NULL for the error rate.
 estimate_source <- function(field, mean, scale) {
-  list(fields = field, reach = plausible_reach(scale), mean = mean)
+  list(fields = field, max_change = plausible_change(scale), mean = mean)
 }
 
-# `scale` is NULL for the error rate, whose true value the population bounds.
-truth_source <- function(fields, mean, case, scale) {
+# The true error rate has a closer bound if the population's masses are known.
+watch_truth <- function(mean, case, scale) {
   population <- case$population
-  reach <- if (!is.null(scale) || !has_known_masses(population)) {
-    plausible_reach(scale)
+  max_change <- if (!is.null(scale) || !has_known_masses(population)) {
+    plausible_change(scale)
   } else if (case$learner$kind == "majority") {
     diff(range(class_shares(population)))
   } else {
     sum(cell_gaps(population))
   }
-  list(fields = fields, reach = reach, mean = mean)
+  list(fields = "truth", max_change = max_change, mean = mean)
 }
 
-# How far a change in each cell's prediction can move the true error rate.
+plausible_change <- function(scale) {
+  change <- scale_reach(scale %||% error_scale)
+  if (is.finite(change)) change else scale$unit
+}
+
+# For each cell, the most that its prediction can change the true error rate.
 cell_gaps <- function(population) {
   row_ranges(point_masses(population))
 }
 
-# How far the majority learner's true error rate moves if the second commonest
-# class is the commonest among `rows` training rows. It is 0 if that is too
-# unlikely to affect a variance.
+# How much the majority learner's true error rate rises if the population's
+# second commonest class is the commonest among `rows` training rows. It is 0 if
+# that is too unlikely to affect a variance.
 majority_flip <- function(population, rows) {
   shares <- c(sort(unname(class_shares(population)), decreasing = TRUE), 0)
   both <- shares[[1]] + shares[[2]]
@@ -51,22 +53,49 @@ majority_flip <- function(population, rows) {
   if (chance > 1e-6) shares[[1]] - shares[[2]] else 0
 }
 
-plausible_reach <- function(scale) {
-  reach <- scale_reach(scale %||% error_scale)
-  if (is.finite(reach)) reach else scale$unit
+# The allowance ----------------------------------------------------------------
+
+# A standard error allows for this many more rare samples. With two, their true
+# count is more than four standard errors away less than 1% of the time.
+unseen_samples <- 2
+
+# Once this many rare samples have been drawn, no larger ones are expected.
+enough_rare_samples <- 12
+
+# What to add in quadrature to each statistic's standard `error`. `known` holds
+# the exact statistics. `evaluate` turns moments into the statistics, each as a
+# vector for the jackknife.
+rare_allowance <- function(moments, watches, known, evaluate, error, unit) {
+  squares <- numeric(length(error))
+  for (watch in watches) {
+    seen <- rare_samples_seen(moments, watch$fields, unit)
+    if (!is.null(seen)) {
+      effect <- rare_effect(moments, watch, seen, known, evaluate)
+      added <- unseen_samples * effect^2
+      # A small allowance is dropped, so that a standard error that is about
+      # right stays as it is. It must multiply the error by more than this.
+      growth <- if (seen$count < enough_rare_samples) 1.25 else 2
+      squares <- squares + added * (added > (growth^2 - 1) * error^2)
+    }
+  }
+  sqrt(squares)
 }
 
-# The bins in which a field left its usual value, if it did so only rarely, and
-# otherwise NULL. `count` is the number of bins that hold nine tenths of the
-# field's variation, and `size` is the largest departure.
-rare_events <- function(moments, fields, unit) {
+# NULL unless the fields left their usual values only rarely. Then a list of:
+#   bins   the jackknife bins in which they did
+#   count  how many bins hold nine tenths of their variation, which stands for
+#          the number of rare samples
+#   size   the largest departure from the usual value
+rare_samples_seen <- function(moments, fields, unit) {
   squares <- do.call(pmax, lapply(fields, moments$departures))
   squares[squares < rounding_variance(unit)] <- 0
   largest <- order(squares, decreasing = TRUE)
   count <- sum(c(0, cumsum(squares[largest])) < 0.9 * sum(squares))
   per_bin <- moments$count[[1]] / length(squares)
+  # If 85% of replicates have the usual value, 0.85^per_bin of the bins do.
   mostly_constant <- mean(squares == 0) > max(0.85^per_bin, 0.5)
-  if (mostly_constant || count < min(enough_events, length(squares) / 10)) {
+  few <- count < min(enough_rare_samples, length(squares) / 10)
+  if (mostly_constant || few) {
     list(
       bins = if (mostly_constant) squares > 0 else largest[seq_len(count)],
       count = count, size = sqrt(max(squares))
@@ -74,85 +103,90 @@ rare_events <- function(moments, fields, unit) {
   }
 }
 
-# What to add in quadrature to each statistic's `error`. `evaluate` turns
-# moments into the statistics, each as a vector for the jackknife.
-rare_allowance <- function(moments, sources, known, evaluate, error, unit) {
-  squares <- numeric(length(error))
-  for (source in sources) {
-    events <- rare_events(moments, source$fields, unit)
-    if (!is.null(events)) {
-      effect <- rare_effect(moments, source, events, known, evaluate)
-      added <- unseen_samples * effect^2
-      # An error is left alone if it would grow by under a quarter or, once
-      # there are many events to go by, if it would not double.
-      growth <- if (events$count < enough_events) 1.25 else 2
-      squares <- squares + added * (added > (growth^2 - 1) * error^2)
-    }
-  }
-  sqrt(squares)
-}
-
-# How far one more rare sample could move each statistic.
-rare_effect <- function(moments, source, events, known, evaluate) {
+# How much one more rare sample could change each statistic. A statistic whose
+# error comes mostly from ordinary samples feels only the side effect.
+rare_effect <- function(moments, watch, seen, known, evaluate) {
   values <- evaluate(moments)
-  effect <- function(...) {
-    moved <- evaluate(with_extra_replicate(moments, ...))
-    change <- mapply(function(a, b) abs(a[[1]] - b[[1]]), moved, values)
-    replace(change, !is.finite(change), 0)
+  effect_of <- function(changed) {
+    moved <- evaluate(changed)
+    effect <- mapply(function(a, b) abs(a[[1]] - b[[1]]), moved, values)
+    replace(effect, !is.finite(effect), 0)
   }
-  driven <- vapply(values, is_driven_by, NA, events$bins, moments$count)
-  if (events$count >= enough_events) {
-    return(driven * effect(source$fields, events$size))
+  outlier_effect <- function(fields, change) {
+    effect_of(with_outlier(moments, fields, change))
   }
-  jump <- max(events$size, unseen_jump(moments, source, events, known))
-  direct <- pmax(effect(source$fields, jump), effect(source$fields, jump, TRUE))
-  dragged <- if (!is.null(source$drag) && jump > source$reach / 100) {
-    effect(source$drag$fields, source$drag$jump)
+  dominated <- vapply(values, is_dominated_by, NA, seen$bins, moments$count)
+  if (seen$count >= enough_rare_samples) {
+    return(dominated * outlier_effect(watch$fields, seen$size))
   }
-  pmax(driven * direct, dragged %||% 0)
+  change <- max(seen$size, unseen_change(moments, watch, seen, known))
+  direct <- pmax(
+    outlier_effect(watch$fields, change),
+    effect_of(with_outlier_covariances(moments, watch$fields, change))
+  )
+  side <- watch$side_effect
+  indirect <- if (!is.null(side) && change > watch$max_change / 100) {
+    outlier_effect(side$fields, side$change)
+  }
+  pmax(dominated * direct, indirect %||% 0)
 }
 
-# How far a sample of a kind not yet seen might move a field. With no event to
-# go by, that is as far as is possible, and it shrinks as events gather.
-unseen_jump <- function(moments, source, events, known) {
-  larger <- events$size * (2 - events$count / enough_events)
-  jump <- min(max(source$reach / (1 + events$count), larger), source$reach)
-  if (isTRUE(source$mean %in% names(known))) {
-    # The samples not seen can only make up what the simulated mean lacks.
-    gap <- abs(known[[source$mean]] - moments$mean(source$fields[[1]])[[1]])
-    gap <- max(0, gap - 1e-13 * source$reach)
-    jump <- min(jump, sqrt(moments$count[[1]] * gap * source$reach))
-  }
-  jump
-}
-
-# Whether most of a statistic's error comes from some bins, or it has none.
-is_driven_by <- function(values, bins, count) {
+# Whether at least half of a statistic's squared error comes from `bins`. That
+# is also so if it has no error.
+is_dominated_by <- function(values, bins, count) {
   squares <- jackknife_deviations(values, count)^2
   rounding <- (1e-11 * values[[1]])^2 + 1e-36
   !isTRUE(sum(squares[bins]) < (sum(squares) - rounding) / 2)
 }
 
-# The moments with one more replicate, in which `fields` jump. That changes
-# their own moments and, if `across`, instead their covariances with the others.
-with_extra_replicate <- function(moments, fields, jump, across = FALSE) {
-  share <- 1 / moments$count
-  partner <- function(field) {
-    # A field that has not varied could have jumped as well.
-    spread <- sqrt(max(0, moments$cov(field)[[1]]))
-    if (spread > 1e-9 * jump) 2 * spread else jump
+# How much a sample of a kind not yet drawn might change the watched fields.
+# With no rare sample to go by, that is as much as is possible. As they gather,
+# it falls towards the largest change seen.
+unseen_change <- function(moments, watch, seen, known) {
+  most <- watch$max_change
+  beyond_seen <- seen$size * (2 - seen$count / enough_rare_samples)
+  change <- min(max(most / (1 + seen$count), beyond_seen), most)
+  if (isTRUE(watch$mean %in% names(known))) {
+    # The changes in the samples not drawn add up to the gap between the exact
+    # and the simulated mean, times the number of replicates. Their squares add
+    # up to at most that times `most`.
+    gap <- abs(known[[watch$mean]] - moments$mean(watch$fields[[1]])[[1]])
+    gap <- max(0, gap - 1e-13 * most)
+    change <- min(change, sqrt(moments$count[[1]] * gap * most))
   }
+  change
+}
+
+# The moments after one more replicate, an outlier in which `fields` lie
+# `change` above their means and the other fields lie at theirs.
+with_outlier <- function(moments, fields, change) {
+  share <- 1 / moments$count
   list(
     count = moments$count,
     mean = function(field) {
-      moments$mean(field) + share * jump * (field %in% fields && !across)
+      moments$mean(field) + share * change * (field %in% fields)
     },
     cov = function(field, other = field) {
-      outside <- setdiff(c(field, other), fields)
-      product <- if (!across) {
-        jump^2 * (length(outside) == 0)
-      } else if (xor(field %in% fields, other %in% fields)) {
-        jump * partner(outside)
+      both <- field %in% fields && other %in% fields
+      moments$cov(field, other) + share * (change^2 * both)
+    }
+  )
+}
+
+# The other fields may be unusual in that outlier too. These are the moments
+# with only the resulting changes to their covariances with `fields`.
+with_outlier_covariances <- function(moments, fields, change) {
+  share <- 1 / moments$count
+  # A field departs by two standard deviations, or by `change` if it has none.
+  departure <- function(field) {
+    spread <- sqrt(max(0, moments$cov(field)[[1]]))
+    if (spread > 1e-9 * change) 2 * spread else change
+  }
+  list(
+    count = moments$count, mean = moments$mean,
+    cov = function(field, other = field) {
+      product <- if (xor(field %in% fields, other %in% fields)) {
+        change * departure(setdiff(c(field, other), fields))
       } else {
         0
       }

@@ -1,14 +1,9 @@
-# Replicates where `reps` is NULL and `precision` does not decide.
-default_reps <- 1000L
-default_reps_in_r <- 200L
+# Runs a simulation until it has enough replicates, and summarises each of its
+# settings. R/sim-moments.R says what a simulation is.
 
-choose_reps <- function(reps, learner, otherwise = NULL) {
-  reps %||% if (is_written_in_r(learner)) default_reps_in_r else otherwise
-}
-
-# Runs a simulation; see R/sim-moments.R. `as_part` makes the result from a
-# list of the `sums`, the kept `pairs`, and which settings were `capped` short
-# of their precision.
+# `known` holds each setting's exact statistics. `as_part` makes the result from
+# a list of the `sums`, the kept `pairs`, and the settings that were `capped`:
+# stopped at the most replicates allowed, before they were precise enough.
 simulate_case <- function(case, simulation, known, request, run, as_part) {
   settings <- length(known)
   consume <- function(state, records, first) {
@@ -19,7 +14,7 @@ simulate_case <- function(case, simulation, known, request, run, as_part) {
     }
     state
   }
-  # How many times as many replicates each setting needs for its precision.
+  # For each setting, the replicates that its precision needs over those done.
   reps_factors <- function(state) {
     relative <- vapply(seq_len(settings), function(setting) {
       relative_error(state$sums, simulation, setting, known[[setting]])
@@ -43,8 +38,23 @@ simulate_case <- function(case, simulation, known, request, run, as_part) {
   as_part(state)
 }
 
-# The fewest, usual and most replicates for a relative standard error. The
-# variance of a normal estimate needs 2 / precision^2.
+# The estimates and true errors that `keep = TRUE` keeps, by default.
+drawn_pairs <- function(records) {
+  records[c("drawn", "truth"), , ]
+}
+
+# How many replicates ----------------------------------------------------------
+
+# The number of replicates if `reps` is NULL and `precision` does not decide it.
+default_reps <- 1000L
+default_reps_in_r <- 200L
+
+choose_reps <- function(reps, learner, otherwise = NULL) {
+  reps %||% if (is_written_in_r(learner)) default_reps_in_r else otherwise
+}
+
+# The fewest, typical and most replicates for a variance to have the relative
+# standard error `precision`. That of a normal variable needs 2 / precision^2.
 replicate_limits <- function(precision) {
   typical <- min(max(whole_bins(2 / precision^2), jackknife_bins), 1e7)
   list(
@@ -57,7 +67,8 @@ whole_bins <- function(reps) {
   jackknife_bins * ceiling(reps / jackknife_bins - 1e-9)
 }
 
-# A schedule for `run_job()` that tests precision at fixed counts.
+# A schedule for `run_job()` that stops once every setting is precise enough. It
+# tests that at fixed counts, so that threads cannot change where it stops.
 precision_schedule <- function(limits, reps_factors) {
   function(state, done) {
     if (done == 0) {
@@ -70,8 +81,8 @@ precision_schedule <- function(limits, reps_factors) {
   }
 }
 
-# The relative standard error of the estimate's variance. A variance of 0 is
-# precise only where no unseen sample could raise it.
+# The relative standard error of the statistic that `precision` is about. If
+# that is 0, it counts as precise unless a rare sample could raise it.
 relative_error <- function(sums, simulation, setting, known) {
   variance <- summarise_setting(
     sums, simulation, setting, numeric(), simulation$variance, known
@@ -88,9 +99,11 @@ relative_error <- function(sums, simulation, setting, known) {
   }
 }
 
+# Statistics and their standard errors -----------------------------------------
+
 # One setting's statistics and their standard errors. The exact values in
-# `known` enter the formulas; those in `bounds` only limit what rare samples
-# could add.
+# `known` are used in the formulas. Those in `bounds` only limit the allowance
+# for rare samples.
 summarise_setting <- function(sums, simulation, setting, known, wanted,
                               bounds = known) {
   moments <- setting_moments(sums, setting)
@@ -101,12 +114,12 @@ summarise_setting <- function(sums, simulation, setting, known, wanted,
   }
   result <- controlled_estimates(moments, evaluate, simulation$control, scale)
   # Even if all the replicates agree, one more could differ in a single row. The
-  # error allows for that, and so is never 0.
+  # standard error allows for that, and so is never 0.
   steps <- simulation$steps(setting)[wanted] * statistic_units(wanted, scale)
   error <- sqrt(result$error^2 + (steps / reps)^2)
-  sources <- if (!is.null(simulation$sources)) simulation$sources(setting)
+  watches <- if (!is.null(simulation$sources)) simulation$sources(setting)
   allowance <- rare_allowance(
-    moments, sources, bounds, evaluate, error, scale$unit
+    moments, watches, bounds, evaluate, error, scale$unit
   )
   allowed <- pmin(sqrt(error^2 + allowance^2), largest_errors(wanted, scale))
   error <- pmax(error, allowed)
@@ -122,6 +135,16 @@ summarise_setting <- function(sums, simulation, setting, known, wanted,
   )
 }
 
+setting_scale <- function(simulation, setting) {
+  scale_at(simulation$scale %||% error_scale, setting)
+}
+
+# Each part of a scale is one number, or one for each setting.
+scale_at <- function(scale, settings) {
+  lapply(scale, function(part) if (length(part) > 1) part[settings] else part)
+}
+
+# As jackknife_estimates(), but with the control variate if it can be used.
 controlled_estimates <- function(moments, evaluate, control, scale) {
   plain <- jackknife_estimates(evaluate(moments), moments$count, scale)
   controlled <- if (!is.null(control)) controlled_moments(moments, control)
@@ -136,23 +159,38 @@ controlled_estimates <- function(moments, evaluate, control, scale) {
   result
 }
 
-jackknife_estimates <- function(values, count, scale) {
-  most <- largest_errors(names(values), scale)
+# Moments corrected by a control whose own mean and variance are known. Each
+# field is regressed on the control, and the part that the control explains
+# takes its known moments in place of the simulated ones. Returns a list like
+# `moments`, or `NULL` if no slope can be trusted.
+controlled_moments <- function(moments, known) {
+  variance <- moments$cov("control")
+  if (moments$count[[1]] < 50 || any(variance < known[["variance"]] / 4) ||
+    known[["variance"]] == 0) {
+    return(NULL)
+  }
+  mean_error <- moments$mean("control") - known[["mean"]]
+  variance_error <- variance - known[["variance"]]
+  slope <- function(field) moments$cov(field, "control") / variance
   list(
-    value = vapply(values, `[[`, numeric(1), 1),
-    error = mapply(jackknife_error, values, list(count), most),
-    deviations = lapply(values, jackknife_deviations, count)
+    count = moments$count,
+    mean = function(field) moments$mean(field) - slope(field) * mean_error,
+    cov = function(field, other = field) {
+      moments$cov(field, other) - slope(field) * slope(other) * variance_error
+    }
   )
 }
 
-# The share of the plain standard error that a controlled one must still carry.
-# Only replicates that depart from the control show what it misses. With none,
-# the plain error stands. With few, the large departures may all be unseen, so
-# the error allows for one with five times the effect of a typical replicate.
-# That allowance fades as departures gather.
+# What to add in quadrature to a controlled standard error, as a share of the
+# plain one. The jackknife learns what the control misses only from replicates
+# that depart from it. With no such `departures`, all of the plain error is
+# added. With few, the large ones may not have been drawn, so this allows for
+# one with five times a typical replicate's effect, and less as they gather.
 control_doubt <- function(departures, reps) {
   if (departures == 0) 1 else 5 / sqrt(reps * (1 + departures / 10))
 }
+
+# Shared by the verbs' formulas ------------------------------------------------
 
 # Make a function that prefers a statistic's exact value to its estimate.
 prefer_exact <- function(known) {
@@ -164,9 +202,9 @@ prefer_exact <- function(known) {
   }
 }
 
-# The moments of an error estimate and the true error, from their fields.
-# Averaging over ties takes variance out of the estimate, and judging by fresh
-# rows adds some to the truth. Both are undone here.
+# The moments of an error estimate and of the true error. Averaging over ties
+# lowers the estimate's variance, and measuring the truth on fresh rows raises
+# the truth's. Both changes are undone here.
 paired_moments <- function(moments, average_ties) {
   field <- if (average_ties) "averaged" else "drawn"
   list(
@@ -176,17 +214,4 @@ paired_moments <- function(moments, average_ties) {
     truth_variance = moments$cov("truth") - moments$mean("truth_noise"),
     covariance = moments$cov(field, "truth")
   )
-}
-
-setting_scale <- function(simulation, setting) {
-  scale_at(simulation$scale %||% error_scale, setting)
-}
-
-# Each part of a scale is one number, or one for each setting.
-scale_at <- function(scale, settings) {
-  lapply(scale, function(part) if (length(part) > 1) part[settings] else part)
-}
-
-drawn_pairs <- function(records) {
-  records[c("drawn", "truth"), , ]
 }

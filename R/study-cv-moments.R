@@ -1,3 +1,5 @@
+# cv_moments(): the moments of the cross-validation error, by number of folds.
+
 #' How a cross-validation estimate behaves
 #'
 #' Draws samples of `n` rows from a population and cross-validates a learner on
@@ -148,26 +150,6 @@ cv_moments <- function(population, learner, n, folds = NULL, ..., metric = NULL,
   })
 }
 
-#' @export
-verb_record.cv_moments <- function(x) {
-  new_verb(
-    "Cross-validation error (ce) and true error (ge)",
-    keys = c("population", "learner", "n", "folds"),
-    statistics = c(
-      "mse", "bias", "mean_ce", "mean_ge", "var_ce", "cor_ce_ge", "var_he",
-      "cov_he", "second_moment", "cov_fold_ge", "var_ge", "cov_ce_ge"
-    ),
-    last_keys = c("repeats", "stratify", "metric"),
-    quiet_keys = c("repeats", "stratify"),
-    setting = "folds", notes = cv_notes,
-    choose = fewest_fits_rule(fold_choices), choose_by = "mse"
-  )
-}
-
-cv_notes <- function(x) {
-  c(rmse_note(x), dealing_note(x), correlation_notes(x))
-}
-
 # In the order of the columns.
 cv_statistics <- c(
   "mean_ce", "var_he", "cov_he", "var_ce", "second_moment", "cov_fold_ge",
@@ -194,6 +176,8 @@ check_fold_counts <- function(folds, rows, several = TRUE,
   folds
 }
 
+# The study --------------------------------------------------------------------
+
 # The study of one case; see R/sim-moments.R.
 cv_study <- function(case, folds, repeats, stratify, request) {
   n <- case$n
@@ -219,7 +203,7 @@ cv_study <- function(case, folds, repeats, stratify, request) {
       steps = function(setting) {
         statistic_steps(cv_statistics, 1 / n, step, folds[[setting]])
       },
-      sources = cv_sources(case, folds, work, average_ties, scale),
+      sources = cv_watches(case, folds, work, average_ties, scale),
       variance = if (work$with_estimate) "var_ce",
       control = if (average_ties && work$with_estimate) bayes_control(case),
       fresh_rows = fresh_rows(case)
@@ -238,7 +222,8 @@ cv_study <- function(case, folds, repeats, stratify, request) {
   )
 }
 
-# The known moments of the Bayes rule's error on a sample, if there are any.
+# The control variate is the Bayes rule's error rate on a sample. Returns its
+# mean and variance, or NULL if the population does not give them.
 bayes_control <- function(case) {
   if (has_known_masses(case$population)) {
     error <- mass_off_best(point_masses(case$population))
@@ -247,11 +232,11 @@ bayes_control <- function(case) {
 }
 
 # Every statistic, from the fields of src/designs/cross_validation.c.
-cv_formulas <- function(moments, known, n, folds, average_ties, unit = 1) {
+cv_formulas <- function(moments, known, n, folds, average_ties, unit) {
   best <- prefer_exact(known)
   paired <- paired_moments(moments, average_ties)
-  # Folds of two sizes have two mean errors. The gap between those means adds to
-  # the spread of a sample's folds, but is no part of one fold's variance.
+  # Folds of two sizes have different mean errors. That difference adds to the
+  # spread among a sample's folds, and is taken out to get one fold's variance.
   larger <- n %% folds / folds
   mixing <- larger * (1 - larger)
   spread <- moments$mean("fold_spread") - mixing * moments$mean("fold_gap")^2
@@ -286,22 +271,80 @@ cv_formulas <- function(moments, known, n, folds, average_ties, unit = 1) {
   )
 }
 
-# What may vary only in rare samples; see R/sim-rare-samples.R.
-cv_sources <- function(case, folds, work, average_ties, scale) {
+# The watches of each setting; see R/sim-rare-samples.R.
+cv_watches <- function(case, folds, work, average_ties, scale) {
   field <- if (average_ties) "averaged" else "drawn"
   estimate <- estimate_source(field, "mean_ce", scale)
-  truth <- pair <- truth_source("truth", "mean_ge", case, scale)
+  truth <- pair <- watch_truth("mean_ge", case, scale)
   pair[c("fields", "mean")] <- list(c("pair_first", "pair_second"), "mean_ce")
   flip <- if (is.null(scale)) majority_flip(case$population, case$n) else 0
   simulated <- unlist(work[c("with_estimate", "with_truth", "with_pair")])
   function(setting) {
-    # If a sample's classes tie, holding out a small fold leaves the fold's own
-    # class in the minority, so a majority vote gets nearly every row wrong.
-    drag <- if (flip > 0) {
+    # A sample that flips the majority vote changes the estimate too. Small
+    # folds make that worse: if the classes tie, holding out a row puts its own
+    # class in the minority, so nearly every row is misclassified.
+    side_effect <- if (flip > 0) {
       small <- folds[[setting]] > case$n / 4
-      jump <- if (small) max(class_shares(case$population)) else flip
-      list(fields = field, jump = jump)
+      change <- if (small) max(class_shares(case$population)) else flip
+      list(fields = field, change = change)
     }
-    list(estimate, c(truth, list(drag = drag)), pair)[simulated]
+    list(estimate, c(truth, list(side_effect = side_effect)), pair)[simulated]
   }
+}
+
+# The result -------------------------------------------------------------------
+
+#' @export
+verb_record.cv_moments <- function(x) {
+  new_verb(
+    "Cross-validation error (ce) and true error (ge)",
+    keys = c("population", "learner", "n", "folds"),
+    statistics = c(
+      "mse", "bias", "mean_ce", "mean_ge", "var_ce", "cor_ce_ge", "var_he",
+      "cov_he", "second_moment", "cov_fold_ge", "var_ge", "cov_ce_ge"
+    ),
+    last_keys = c("repeats", "stratify", "metric"),
+    quiet_keys = c("repeats", "stratify"),
+    setting = "folds", notes = cv_notes,
+    choose = fewest_fits_rule(fold_choices), choose_by = "mse"
+  )
+}
+
+cv_notes <- function(x) {
+  c(rmse_note(x), dealing_note(x), correlation_notes(x))
+}
+
+# How the folds were dealt, if that is the same in every row. Otherwise the
+# printed headings or columns show it, and no note is needed.
+dealing_note <- function(x) {
+  how <- unique(plain_frame(x)[c("repeats", "stratify")])
+  if (nrow(how) == 1 && !anyNA(how)) {
+    sprintf(
+      "Each sample was dealt into folds %s, %s.",
+      if (how$repeats == 1) "once" else paste(how$repeats, "times"),
+      if (how$stratify) "stratified by class" else "without stratifying"
+    )
+  }
+}
+
+# What fewest_fits_rule() chooses from.
+fold_choices <- function(table) {
+  repeats <- table$repeats
+  c(root_mse(table), list(
+    eligible = seq_len(nrow(table)), name = fold_names(table),
+    fits = as.double(table$folds) * repeats,
+    correlations = error_correlations(table, "mse"), noun = "number of folds",
+    work = if (all(repeats == repeats[[1]])) "folds" else "fits",
+    remarks = function(i) NULL
+  ))
+}
+
+fold_names <- function(x) {
+  name <- ifelse(x$folds == x$n, "leave-one-out", paste(x$folds, "folds"))
+  how <- dealing_words(x)
+  if (any(nzchar(how))) {
+    how[!nzchar(how)] <- "unstratified, once"
+    name <- sprintf("%s (%s)", name, how)
+  }
+  name
 }

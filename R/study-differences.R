@@ -1,3 +1,5 @@
+# differences(): each setting less a reference, with paired standard errors.
+
 #' Differences between settings, with paired standard errors
 #'
 #' Subtracts the statistics of a reference setting from those of every setting,
@@ -127,8 +129,9 @@ whole_sample_statistics <- list(
   estimator_moments = c("mean_truth", "sd_truth")
 )
 
-# Which rows only repeat the reference's value of such a statistic. A row can
-# differ from it if its estimator was undefined on other samples.
+# Which rows have the reference's own value of such a statistic, and so differ
+# from it by exactly 0. A row does not if its estimator was undefined on a
+# different set of samples.
 has_same_truth <- function(x, statistic, base) {
   values <- x[[statistic]]
   statistic %in% whole_sample_statistics[[verb_of(x)]] &

@@ -1,3 +1,5 @@
+# estimator_moments(): how far any estimator misses the truth, under any metric.
+
 #' How far each estimator misses
 #'
 #' Draws many samples from a population. On each, it fits the model, finds that
@@ -91,29 +93,13 @@ estimator_moments <- function(population, learner, n, estimator = NULL, ...,
   })
 }
 
-#' @export
-verb_record.estimator_moments <- function(x) {
-  new_verb(
-    "How far each estimator misses the true performance",
-    keys = c("population", "learner", "n", "metric", "estimator"),
-    statistics = c(
-      "rmse", "bias", "mean_estimate", "mean_truth", "sd_estimate", "sd_truth",
-      "cor"
-    ),
-    last_keys = "sampling", quiet_keys = "sampling",
-    heading = c("population", "learner", "n", "metric", "sampling"),
-    setting = "estimator", notes = estimator_notes,
-    choose = fewest_fits_rule(estimator_choices)
-  )
-}
-
 estimator_statistics <- c(
   "mean_estimate", "sd_estimate", "mean_truth", "sd_truth", "bias", "rmse",
   "cor"
 )
 
-# The simulation judges precision by the mse, whose relative error is twice that
-# of its root.
+# The user's `precision` is about the rmse, but the simulation tests the mse,
+# whose relative standard error is twice as large.
 estimator_request <- function(cases, reps, precision, keep, call) {
   statistics <- c(estimator_statistics, "undefined", "undefined_splits")
   request <- moment_request(
@@ -131,9 +117,11 @@ with_reps_for_code <- function(request, cases) {
   request
 }
 
-# The study of one case; see R/sim-moments.R. It also has the `plans`, and says
-# which of its settings are `shown`: a usual candidate need not suit every
-# metric.
+# The study --------------------------------------------------------------------
+
+# The study of one case; see R/sim-moments.R. It also holds the estimators'
+# `plans`, and says which settings are `shown`. A setting is hidden if its
+# estimator is a default one that does not suit its metric.
 estimator_study <- function(case, estimators, call, sampling = "fresh") {
   sample <- case_sample(case)
   usual <- if (is.null(estimators)) usual_candidates(case, sample)
@@ -163,7 +151,7 @@ estimator_study <- function(case, estimators, call, sampling = "fresh") {
       own <- scale_at(scale, setting)
       list(
         estimate_source("estimate", NULL, own),
-        truth_source("truth", NULL, case, own)
+        watch_truth(NULL, case, own)
       )
     },
     pairs = defined_pairs, variance = "mse",
@@ -176,13 +164,8 @@ estimator_study <- function(case, estimators, call, sampling = "fresh") {
   )
 }
 
-defined_pairs <- function(records) {
-  rbind(
-    as.vector(defined_values(records, "estimate")),
-    as.vector(defined_values(records, "truth"))
-  )
-}
-
+# Every statistic, from the fields of src/designs/estimators.c. A setting that
+# is not `shown` has no mse, so that its precision does not prolong the run.
 estimator_formulas <- function(all_moments, unit, shown) {
   moments <- defined_moments(all_moments)
   var_estimate <- moments$cov("estimate")
@@ -204,6 +187,66 @@ estimator_formulas <- function(all_moments, unit, shown) {
     undefined_splits = all_moments$mean("undefined_splits")
   )
 }
+
+defined_pairs <- function(records) {
+  rbind(
+    as.vector(defined_values(records, "estimate")),
+    as.vector(defined_values(records, "truth"))
+  )
+}
+
+# The default estimators -------------------------------------------------------
+
+# Returns the `estimators` that suit any of the case's metrics, and `suits`, a
+# flag for each metric and then each estimator.
+usual_candidates <- function(case, sample) {
+  units <- sample_units(sample, by_group = TRUE)$count
+  by_metric <- lapply(case$metrics, candidates_for, units, case$population)
+  labels <- lapply(by_metric, vapply, `[[`, character(1), "label")
+  estimators <- unlist(by_metric, recursive = FALSE)
+  estimators <- estimators[!duplicated(unlist(labels))]
+  estimators <- estimators[order(vapply(estimators, candidate_rank, 1))]
+  all_labels <- vapply(estimators, `[[`, character(1), "label")
+  suits <- lapply(labels, function(own) all_labels %in% own)
+  list(estimators = estimators, suits = unlist(suits))
+}
+
+candidates_for <- function(metric, units, population) {
+  of_set <- !metric$is_mean
+  calibrates <- metric$better == "nearer"
+  stratify <- of_set && !is.null(population$classes)
+  folds <- function(folds, repeats = 1, pool = NULL) {
+    fewest_rows <- if (of_set) 2 else 1
+    if (folds * fewest_rows <= units) {
+      list(est_cv(folds, repeats, stratify, pool))
+    }
+  }
+  c(
+    list(est_apparent(), est_holdout(stratify = stratify)),
+    folds(5), folds(10), folds(10, 10),
+    if (of_set && !metric$pools) folds(10, 10, pool = TRUE),
+    if (!of_set && units <= most_left_out) list(est_cv(Inf)),
+    if (!calibrates) list(est_bootstrap(".632+")),
+    list(est_bootstrap("optimism"))
+  )
+}
+
+# Leave-one-out is a usual candidate up to this many rows or groups.
+most_left_out <- 200
+
+# The apparent value comes first, then splits by their number of fits, then
+# leave-one-out and the bootstraps.
+candidate_rank <- function(estimator) {
+  settings <- estimator$settings
+  switch(estimator$kind,
+    apparent = 0,
+    holdout = 1,
+    cv = min(settings$folds * settings$repeats, 1000),
+    if (settings$type == "optimism") 1002 else 1001
+  )
+}
+
+# The result -------------------------------------------------------------------
 
 estimator_result <- function(found, cases, studies) {
   table <- found$table
@@ -228,7 +271,7 @@ estimator_result <- function(found, cases, studies) {
   new_result("estimator_moments", take_rows(table[columns], shown), details)
 }
 
-# What advice must know of each row's estimator, whatever its label.
+# The columns about each row's estimator that recommend() reads.
 plan_facts <- function(study) {
   facts <- bind_frames(lapply(study$plans, function(plan) {
     list2DF(list(
@@ -237,6 +280,22 @@ plan_facts <- function(study) {
     ))
   }))
   take_rows(facts, rep_len(seq_len(nrow(facts)), nrow(study$keys)))
+}
+
+#' @export
+verb_record.estimator_moments <- function(x) {
+  new_verb(
+    "How far each estimator misses the true performance",
+    keys = c("population", "learner", "n", "metric", "estimator"),
+    statistics = c(
+      "rmse", "bias", "mean_estimate", "mean_truth", "sd_estimate", "sd_truth",
+      "cor"
+    ),
+    last_keys = "sampling", quiet_keys = "sampling",
+    heading = c("population", "learner", "n", "metric", "sampling"),
+    setting = "estimator", notes = estimator_notes,
+    choose = fewest_fits_rule(estimator_choices)
+  )
 }
 
 estimator_notes <- function(x) {
@@ -258,57 +317,7 @@ estimator_notes <- function(x) {
   )
 }
 
-# Leave-one-out is a usual candidate up to this many rows or groups.
-most_left_out <- 200
-
-# An estimator that fails on more of the samples than this is not recommended.
-most_undefined <- 0.05
-
-# Returns the `estimators` that suit any of the case's metrics, and for each
-# metric and estimator whether it `suits`.
-usual_candidates <- function(case, sample) {
-  units <- sample_units(sample, by_group = TRUE)$count
-  by_metric <- lapply(case$metrics, candidates_for, units, case$population)
-  labels <- lapply(by_metric, vapply, `[[`, character(1), "label")
-  estimators <- unlist(by_metric, recursive = FALSE)
-  estimators <- estimators[!duplicated(unlist(labels))]
-  estimators <- estimators[order(vapply(estimators, candidate_rank, 1))]
-  all_labels <- vapply(estimators, `[[`, character(1), "label")
-  suits <- lapply(labels, function(own) all_labels %in% own)
-  list(estimators = estimators, suits = unlist(suits))
-}
-
-# The apparent value comes first, then splits by their number of fits, then
-# leave-one-out and the bootstraps.
-candidate_rank <- function(estimator) {
-  settings <- estimator$settings
-  switch(estimator$kind,
-    apparent = 0,
-    holdout = 1,
-    cv = min(settings$folds * settings$repeats, 1000),
-    if (settings$type == "optimism") 1002 else 1001
-  )
-}
-
-candidates_for <- function(metric, units, population) {
-  of_set <- !metric$is_mean
-  calibrates <- metric$better == "nearer"
-  stratify <- of_set && !is.null(population$classes)
-  folds <- function(folds, repeats = 1, pool = NULL) {
-    fewest_rows <- if (of_set) 2 else 1
-    if (folds * fewest_rows <= units) {
-      list(est_cv(folds, repeats, stratify, pool))
-    }
-  }
-  c(
-    list(est_apparent(), est_holdout(stratify = stratify)),
-    folds(5), folds(10), folds(10, 10),
-    if (of_set && !metric$pools) folds(10, 10, pool = TRUE),
-    if (!of_set && units <= most_left_out) list(est_cv(Inf)),
-    if (!calibrates) list(est_bootstrap(".632+")),
-    list(est_bootstrap("optimism"))
-  )
-}
+# The recommendation -----------------------------------------------------------
 
 # What fewest_fits_rule() chooses from.
 estimator_choices <- function(table) {
@@ -328,8 +337,9 @@ estimator_choices <- function(table) {
   )
 }
 
-# The apparent value cannot show overfitting, so its success in one population
-# would be no guide to real data. It is chosen only for want of anything else.
+# The rows that may be recommended. The apparent value cannot show overfitting,
+# so its success in one population is no guide to real data. It is eligible only
+# if nothing else is.
 eligible_estimators <- function(table, call = caller_env(4)) {
   needed <- c("rmse", "se_rmse", "undefined", "fits", "apparent")
   known <- if (all(needed %in% names(table))) {
@@ -347,6 +357,9 @@ eligible_estimators <- function(table, call = caller_env(4)) {
   which(Find(any, list(reliable & tested, known & tested, known)))
 }
 
+# An estimator that fails on more of the samples than this is not recommended.
+most_undefined <- 0.05
+
 describe_fits <- function(fits) {
   if (!is.na(fits)) {
     sprintf("It takes %s fit%s.", format_count(fits), if (fits > 1) "s" else "")
@@ -355,7 +368,7 @@ describe_fits <- function(fits) {
 
 repeats_advice <- function(rows, row) {
   repeats <- rows[["repeats"]]
-  # Leave-one-out has no luck to take out.
+  # Leave-one-out is not random, so repeating it would not help.
   split_once <- isTRUE(repeats[row] == 1) && rows$fits[[row]] < rows$n[[row]]
   if (split_once && !any(repeats > 1, na.rm = TRUE)) {
     "No repeated splits were tried. Repeats, as in est_cv(10, repeats = 10),
@@ -363,6 +376,7 @@ repeats_advice <- function(rows, row) {
   }
 }
 
+# A sentence on each estimator that has a lower `rmse` but was not eligible.
 passed_over <- function(table, eligible, rmse) {
   better <- setdiff(which(table$rmse < rmse), eligible)
   why <- ifelse(

@@ -1,3 +1,5 @@
+# learning_curve(): the mean true performance, by sample size.
+
 #' How performance grows with the sample size
 #'
 #' Draws samples of `n` rows from a population, fits the learner to each, and
@@ -59,60 +61,19 @@ learning_curve <- function(population, learner, n, ..., metric = NULL,
   })
 }
 
-#' @export
-verb_record.learning_curve <- function(x) {
-  new_verb(
-    "Mean true performance (mean_ge) by sample size",
-    keys = c("population", "learner", "n"),
-    statistics = c("mean_ge", "baseline"), exact = "baseline",
-    heading = c("population", "learner", "metric"), notes = curve_notes
-  )
-}
-
 curve_request <- function(method, reps, call = caller_env()) {
-  # The precision whose typical number of replicates is the default.
+  # With this precision, the typical number of replicates is `default_reps`.
   precision <- sqrt(2 / default_reps)
   moment_request("mean_ge", NULL, method, reps, precision, FALSE, call)
 }
 
-# Only a metric that is not a mean over rows can be undefined.
+# Also asks for the share of models whose true value is undefined, unless every
+# metric is a mean over rows and so is always defined.
 with_undefined_share <- function(request, cases) {
   if (!all(vapply(cases[[1]]$metrics, `[[`, logical(1), "is_mean"))) {
     request$statistics <- c(request$statistics, "undefined")
   }
   request
-}
-
-curve_result <- function(found, cases) {
-  table <- found$table
-  table$baseline <- unlist(lapply(cases, true_baselines))[seq_len(nrow(table))]
-  keys <- table[intersect(case_key_names, names(table))]
-  details <- c(
-    case_details(cases),
-    list(
-      scale = found$details$scale,
-      undefined = undefined_detail(keys, table[["undefined"]] %||% 0)
-    )
-  )
-  columns <- c(names(keys), "mean_ge", "baseline", "se_mean_ge", "reps")
-  new_result("learning_curve", table[columns], details)
-}
-
-curve_notes <- function(x) {
-  undefined <- result_detail(x, "undefined")
-  c(
-    if ("baseline" %in% names(x)) "baseline is the value with no predictors.",
-    event_note(x),
-    if (!is.null(undefined)) {
-      worst <- undefined[which.max(undefined$share), ]
-      sprintf(
-        "Models that could not define the metric were left out: at worst %s, for
-         the %s at n = %s.",
-        percent(signif(worst$share, 2)), metric_titles(x, worst),
-        format_count(worst$n)
-      )
-    }
-  )
 }
 
 # The study of one case, with a setting for each metric; see R/sim-moments.R.
@@ -134,7 +95,7 @@ curve_study <- function(case) {
     },
     sources = function(setting) {
       own <- if (!is.null(scale)) scale_at(scale, setting)
-      list(truth_source("truth", "mean_ge", case, own))
+      list(watch_truth("mean_ge", case, own))
     },
     fresh_rows = fresh_rows(case)
   )
@@ -144,5 +105,47 @@ curve_study <- function(case) {
       list(verb = "curve", n = case$n)
     },
     scale = scale, simulate = function(open, missing) simulation
+  )
+}
+
+curve_result <- function(found, cases) {
+  table <- found$table
+  table$baseline <- unlist(lapply(cases, true_baselines))[seq_len(nrow(table))]
+  keys <- table[intersect(case_key_names, names(table))]
+  details <- c(
+    case_details(cases),
+    list(
+      scale = found$details$scale,
+      undefined = undefined_detail(keys, table[["undefined"]] %||% 0)
+    )
+  )
+  columns <- c(names(keys), "mean_ge", "baseline", "se_mean_ge", "reps")
+  new_result("learning_curve", table[columns], details)
+}
+
+#' @export
+verb_record.learning_curve <- function(x) {
+  new_verb(
+    "Mean true performance (mean_ge) by sample size",
+    keys = c("population", "learner", "n"),
+    statistics = c("mean_ge", "baseline"), exact = "baseline",
+    heading = c("population", "learner", "metric"), notes = curve_notes
+  )
+}
+
+curve_notes <- function(x) {
+  undefined <- result_detail(x, "undefined")
+  c(
+    if ("baseline" %in% names(x)) "baseline is the value with no predictors.",
+    event_note(x),
+    if (!is.null(undefined)) {
+      worst <- undefined[which.max(undefined$share), ]
+      sprintf(
+        "Models that could not define the metric were left out: at worst %s, for
+         the %s at n = %s.",
+        percent(signif(worst$share, 2)), metric_titles(x, worst),
+        format_count(worst$n)
+      )
+    }
   )
 }

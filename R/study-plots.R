@@ -1,3 +1,5 @@
+# The plots of the studies, and of cv_error(), which shares their help page.
+
 #' Plot a result
 #'
 #' `autoplot()` returns a ggplot, and `plot()` draws it. Bands and bars reach
@@ -90,6 +92,50 @@ autoplot.holdout_moments <- function(object, statistics = NULL, ...) {
     statistic_facets(data)
 }
 
+# The plot in Mark Last's paper: each split's true error, against the
+# correlation of its estimate with the truth.
+trade_off_plot <- function(x) {
+  data <- label_settings(plain_frame(x), x)
+  data$x_margin <- 2 * standard_errors(x, "mean_ge")
+  data$y_margin <- 2 * standard_errors(x, "cor_he_ge")
+  data <- data[order(data$test_fraction), ]
+  joined <- on_a_line(data, c("setting", "learner"), "cor_he_ge")
+  ggplot2::ggplot(data, ggplot2::aes(.data$mean_ge, .data$cor_he_ge)) +
+    ggplot2::geom_path(data = data[joined, ]) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(
+        ymin = pmax(-1, .data$cor_he_ge - .data$y_margin),
+        ymax = pmin(1, .data$cor_he_ge + .data$y_margin)
+      ),
+      na.rm = TRUE
+    ) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(
+        xmin = .data$mean_ge - .data$x_margin,
+        xmax = .data$mean_ge + .data$x_margin
+      ),
+      na.rm = TRUE
+    ) +
+    ggplot2::geom_point(size = 2, na.rm = TRUE) +
+    ggplot2::geom_text(
+      ggplot2::aes(label = percent(.data$test_fraction)),
+      colour = "grey20", size = 3.2, hjust = -0.2, vjust = 1.4,
+      check_overlap = TRUE, na.rm = TRUE
+    ) +
+    ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0.05, 0.18))) +
+    ggplot2::facet_wrap(
+      c("setting", "learner"),
+      scales = if (nlevels(data$setting) > 1) "free" else "fixed",
+      labeller = wrapped_labels(nlevels(data$setting) * nlevels(data$learner))
+    ) +
+    ggplot2::labs(
+      x = "Mean true error", y = "Correlation of\nestimate and truth",
+      caption = "Labels: the test fraction. Bars: two standard errors."
+    ) +
+    by_learner(data) +
+    ggplot2::theme(legend.position = "none")
+}
+
 #' @rdname result_plots
 #' @export
 autoplot.learning_curve <- function(object, ...) {
@@ -139,49 +185,6 @@ autoplot.cv_error <- function(object, ...) {
     ggplot2::scale_size_area("Folds", breaks = function(x) unique(round(x))) +
     ggplot2::labs(x = "Error in each fold; the diamond is the mean", y = NULL) +
     result_theme()
-}
-
-# The plot in Mark Last's paper: each split's true error, against the
-# correlation of its estimate with the truth.
-trade_off_plot <- function(x) {
-  data <- label_settings(plain_frame(x), x)
-  data$across <- 2 * standard_errors(x, "mean_ge")
-  data$up <- 2 * standard_errors(x, "cor_he_ge")
-  data <- data[order(data$test_fraction), ]
-  joined <- on_a_line(data, c("setting", "learner"), "cor_he_ge")
-  ggplot2::ggplot(data, ggplot2::aes(.data$mean_ge, .data$cor_he_ge)) +
-    ggplot2::geom_path(data = data[joined, ]) +
-    ggplot2::geom_linerange(
-      ggplot2::aes(
-        ymin = pmax(-1, .data$cor_he_ge - .data$up),
-        ymax = pmin(1, .data$cor_he_ge + .data$up)
-      ),
-      na.rm = TRUE
-    ) +
-    ggplot2::geom_linerange(
-      ggplot2::aes(
-        xmin = .data$mean_ge - .data$across, xmax = .data$mean_ge + .data$across
-      ),
-      na.rm = TRUE
-    ) +
-    ggplot2::geom_point(size = 2, na.rm = TRUE) +
-    ggplot2::geom_text(
-      ggplot2::aes(label = percent(.data$test_fraction)),
-      colour = "grey20", size = 3.2, hjust = -0.2, vjust = 1.4,
-      check_overlap = TRUE, na.rm = TRUE
-    ) +
-    ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0.05, 0.18))) +
-    ggplot2::facet_wrap(
-      c("setting", "learner"),
-      scales = if (nlevels(data$setting) > 1) "free" else "fixed",
-      labeller = wrapped_labels(nlevels(data$setting) * nlevels(data$learner))
-    ) +
-    ggplot2::labs(
-      x = "Mean true error", y = "Correlation of\nestimate and truth",
-      caption = "Labels: the test fraction. Bars: two standard errors."
-    ) +
-    by_learner(data) +
-    ggplot2::theme(legend.position = "none")
 }
 
 #' @rdname result_plots

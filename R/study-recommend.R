@@ -1,3 +1,6 @@
+# recommend(), and what the verbs' rules for it share. A verb's record names its
+# rule as `choose`.
+
 #' Which estimator, which folds, or which split
 #'
 #' Chooses one row of a result for each population, learner, sample size and
@@ -51,19 +54,6 @@ recommend <- function(x, tolerance = 0.05) {
   new_result(verb_of(x), table[rows, ], details)
 }
 
-check_keys_known <- function(x, keys, call = caller_env()) {
-  unknown <- names(Filter(anyNA, unclass(x)[keys]))
-  if (length(unknown) > 0) {
-    raise_error(
-      c(
-        "{.arg x} does not say which {.arg {unknown}} made some of its rows.",
-        i = "Fill in the missing values, or leave those rows out."
-      ),
-      "argument", call
-    )
-  }
-}
-
 check_has_values <- function(x, statistics, call = caller_env()) {
   needed <- c(statistics, sprintf("se_%s", statistics))
   usable <- function(name) {
@@ -82,34 +72,20 @@ check_has_values <- function(x, statistics, call = caller_env()) {
   }
 }
 
-# Which values are within a tolerance of the lowest, and whether that is sure.
-# Returns a list of the logical vectors `within` and `sure`.
-near_lowest <- function(value, error, tolerance,
-                        correlations = diag(length(value))) {
-  allowed <- 1 + tolerance
-  excess <- outer(value, allowed * value, `-`) - 1e-12 * min(value)
-  noise <- 2 * difference_errors(error, allowed * error, correlations)
-  diag(noise) <- 0
-  list(
-    within = rowSums(excess > 0) == 0,
-    sure = rowSums(excess > noise) > 0 | rowSums(excess > -noise) == 0
-  )
+check_keys_known <- function(x, keys, call = caller_env()) {
+  unknown <- names(Filter(anyNA, unclass(x)[keys]))
+  if (length(unknown) > 0) {
+    raise_error(
+      c(
+        "{.arg x} does not say which {.arg {unknown}} made some of its rows.",
+        i = "Fill in the missing values, or leave those rows out."
+      ),
+      "argument", call
+    )
+  }
 }
 
-# The cheapest setting that is near the lowest, and the rivals that might win
-# with more replicates. A setting is no rival if it is surely not near the
-# lowest, or if it surely costs more than one that surely is.
-# Returns a list of the chosen `row` and the logical vector `rivals`.
-cheapest_near <- function(near, cost, error,
-                          correlations = diag(length(cost))) {
-  row <- which(near$within)[[which.min(cost[near$within])]]
-  noise <- 2 * difference_errors(error, error, correlations)
-  dearer <- outer(cost, cost, `-`) >= noise
-  diag(dearer) <- FALSE
-  beaten <- rowSums(dearer[, near$within & near$sure, drop = FALSE]) > 0
-  rivals <- (near$within | !near$sure) & !beaten & seq_along(cost) != row
-  list(row = row, rivals = rivals)
-}
+# Rules ------------------------------------------------------------------------
 
 #' A verb's rule that takes the fewest fits whose root mse is near the lowest
 #'
@@ -127,7 +103,7 @@ fewest_fits_rule <- function(read_choices) {
     near <- near_lowest(
       choices$value, choices$error, tolerance, choices$correlations
     )
-    # Of those with as many fits, the more accurate comes first.
+    # Ties in the number of fits go to the more accurate.
     cost <- vctrs::vec_rank(data.frame(choices[c("fits", "value")]))
     choice <- cheapest_near(near, cost, numeric(length(cost)))
     i <- choice$row
@@ -164,107 +140,33 @@ why_chosen <- function(choices, i, tolerance) {
   }
 }
 
-fold_choices <- function(table) {
-  repeats <- table$repeats
-  c(root_mse(table), list(
-    eligible = seq_len(nrow(table)), name = fold_names(table),
-    fits = as.double(table$folds) * repeats,
-    correlations = error_correlations(table, "mse"), noun = "number of folds",
-    work = if (all(repeats == repeats[[1]])) "folds" else "fits",
-    remarks = function(i) NULL
-  ))
-}
-
-fold_names <- function(x) {
-  name <- ifelse(x$folds == x$n, "leave-one-out", paste(x$folds, "folds"))
-  how <- dealing_words(x)
-  if (any(nzchar(how))) {
-    how[!nzchar(how)] <- "unstratified, once"
-    name <- sprintf("%s (%s)", name, how)
-  }
-  name
-}
-
-choose_split <- function(table, tolerance) {
-  # A relative tolerance needs positive values, so negative costs are measured
-  # from the lowest possible.
-  origin <- if (any(table$mean_ge < 0)) min(row_scales(table)$lowest) else 0
-  origin <- if (is.finite(origin)) origin else min(table$mean_ge)
-  loss <- metric_noun(table)
-  near <- near_lowest(
-    table$mean_ge - origin, table$se_mean_ge, tolerance,
-    error_correlations(table, "mean_ge")
+# Returns a list of two logical vectors: whether each value is `within` the
+# tolerance of the lowest, and whether that answer is `sure`, which is to say
+# more than two standard errors from changing.
+near_lowest <- function(value, error, tolerance,
+                        correlations = diag(length(value))) {
+  allowed <- 1 + tolerance
+  excess <- outer(value, allowed * value, `-`) - 1e-12 * min(value)
+  noise <- 2 * difference_errors(error, allowed * error, correlations)
+  diag(noise) <- 0
+  list(
+    within = rowSums(excess > 0) == 0,
+    sure = rowSums(excess > noise) > 0 | rowSums(excess > -noise) == 0
   )
-  choice <- cheapest_near(
-    near, table$mse, table$se_mse, error_correlations(table, "mse")
-  )
-  row <- choice$row
-  name <- paste("a", percent(table$test_fraction), "test set")
-  error <- mapply(format_known, table$mean_ge, table$se_mean_ge)
-  why <- if (all(name == name[[row]])) {
-    "No other split was tried."
-  } else if (sum(near$within) == 1) {
-    sprintf(
-      "Every other split raises the true %s by over %s.", loss,
-      percent(tolerance)
-    )
-  } else {
-    sprintf(
-      "No split whose true %s is within %s of the lowest, %s, misses less.",
-      loss, percent(tolerance), error[[which.min(table$mean_ge)]]
-    )
-  }
-  reason <- sprintf(
-    paste(
-      "Test on %s of the rows (%.0f of %.0f). The model's true %s is then",
-      "%s on average, and the test misses it by about %s (root mse)."
-    ),
-    percent(table$test_fraction[[row]]), table$n_test[[row]], table$n[[row]],
-    loss, error[[row]], root_mse(table)$text[[row]]
-  )
-  # Two fractions that round to the same rows are one choice.
-  choice$rivals <- choice$rivals & table$n_test != table$n_test[[row]]
-  reason <- paste0(reason, " ", why, doubt(name, choice))
-  advice <- flat_curve_advice(table, row, near$within)
-  list(row = row, reason = paste(c(advice, reason), collapse = " "))
 }
 
-# Where training rows barely change the metric, the rule gives most of them to
-# the test. That harms the model in ways that this metric does not show. `good`
-# says which splits are within the tolerance of the lowest true value.
-flat_curve_advice <- function(table, row, good) {
-  finding <- if (nrow(table) > 1) flat_curve_finding(table, row, good)
-  if (is.null(finding)) {
-    return(NULL)
-  }
-  gsub("\\s+", " ", c(
-    finding,
-    if (is_error_rate(table)[[1]]) {
-      "The Brier score may show what it hides."
-    },
-    "Cross-validation would do better than any split, because it tests every row
-     and lets you keep the model fitted to them all; see estimator_moments(). A
-     split is the second choice."
-  ))
-}
-
-flat_curve_finding <- function(table, row, good) {
-  baseline <- row_detail(table, "cases")$baseline[1] %||% NA
-  fraction <- table$test_fraction
-  why <- if (isTRUE(min(table$mean_ge) >= baseline - 0.02 * abs(baseline))) {
-    sprintf(
-      "is little or no better than with no predictors, which give %.3g.",
-      baseline
-    )
-  } else if (fraction[[row]] >= 0.5 && fraction[[row]] > min(fraction)) {
-    "stays within the tolerance even if half the rows do not train."
-  } else if (all(good)) {
-    "is within the tolerance for all of them."
-  }
-  if (!is.null(why)) {
-    alike <- if (sum(good) > 1) "cannot tell these splits apart: it"
-    paste(c("The", metric_titles(table)[[1]], alike, why), collapse = " ")
-  }
+# Returns a list of the `row` of the cheapest setting that is near the lowest,
+# and flags for the `rivals` that might win with more replicates. A rival may be
+# near the lowest, and is not surely dearer than a setting that surely is.
+cheapest_near <- function(near, cost, error,
+                          correlations = diag(length(cost))) {
+  row <- which(near$within)[[which.min(cost[near$within])]]
+  noise <- 2 * difference_errors(error, error, correlations)
+  dearer <- outer(cost, cost, `-`) >= noise
+  diag(dearer) <- FALSE
+  beaten <- rowSums(dearer[, near$within & near$sure, drop = FALSE]) > 0
+  rivals <- (near$within | !near$sure) & !beaten & seq_along(cost) != row
+  list(row = row, rivals = rivals)
 }
 
 # A sentence on the choices that noise leaves open, if there are any.

@@ -1,3 +1,5 @@
+# replicates(): the estimate and true value of each simulated sample.
+
 #' The simulated pairs of estimate and true value
 #'
 #' Gives each simulated sample's estimate beside the true value that it was

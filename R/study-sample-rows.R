@@ -1,3 +1,5 @@
+# sample_rows(): one sample from a population, as a data frame.
+
 #' Draw a sample from a population
 #'
 #' With the same `seed`, this is the first sample that [cv_moments()] and the
