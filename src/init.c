@@ -1,4 +1,4 @@
-#include "ffi/entries.h"
+#include "ffi/call.h"
 
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>

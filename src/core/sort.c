@@ -1,6 +1,7 @@
 #include "sort.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 /* Choosing by a pointer compiles to no branch, which unordered keys would mispredict. */
 static void merge(const Keyed *left, const Keyed *middle, const Keyed *end, Keyed *into) {
@@ -31,4 +32,19 @@ const Keyed *sort_keyed(Keyed *items, Keyed *spare, int count) {
     items = merged;
   }
   return items;
+}
+
+/* Each start is first set to the end of its run, and moves down as the run fills from the back. */
+void sort_indices(const int *index, int count, const int *key_of, int keys, int *start,
+                  int *sorted) {
+  memset(start, 0, ((size_t)keys + 1) * sizeof(int));
+  for (int i = 0; i < count; i++) {
+    start[key_of[index[i]]]++;
+  }
+  for (int key = 0; key < keys; key++) {
+    start[key + 1] += start[key];
+  }
+  for (int i = count - 1; i >= 0; i--) {
+    sorted[--start[key_of[index[i]]]] = index[i];
+  }
 }

@@ -2,14 +2,27 @@
  * sections 8.9 and 8.17, taken on the side of the distribution where it converges quickly. */
 #include "tails.h"
 
-#include "log_gamma.h"
-
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
 
 #define TOLERANCE 1e-14
 #define MAX_TERMS 1000000
+#define HALF_LOG_TWO_PI 0.91893853320467274178
+#define STIRLING_FROM 30
+
+/* Stirling's series, for z > 0. The C library's lgamma() writes to a global, and so is not safe on
+ * threads. */
+static double log_gamma(double z) {
+  double shifted_by = 1;
+  while (z < STIRLING_FROM) {
+    shifted_by *= z;
+    z += 1;
+  }
+  const double w = 1 / (z * z);
+  const double series = (1.0 / 12 - w * (1.0 / 360 - w * (1.0 / 1260 - w / 1680))) / z;
+  return (z - 0.5) * log(z) - z + HALF_LOG_TWO_PI + series - log(shifted_by);
+}
 
 /* Quantiles come from Newton's method, whose error is about the square of its last step. */
 #define LAST_STEP 1e-9

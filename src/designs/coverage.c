@@ -28,11 +28,11 @@ typedef struct {
 } Workspace;
 
 static void *create(const Job *job, Arena *arena, Monitor *monitor) {
-  const CoveragePlan *plan = job->plan;
+  const CoverageOptions *options = job->options;
   const int classes = job->population->data->response.classes;
   Workspace *work = ARENA_NEW(arena, Workspace, 1);
   *work = (Workspace){
-      .rounds = rounds_create(arena, job, plan->method, plan->methods, monitor),
+      .rounds = rounds_create(arena, job, options->method, options->methods, monitor),
       .tallies = ARENA_NEW(arena, double, tallies_fields(job->settings, classes)),
       .truth = ARENA_NEW(arena, Truth, job->metrics.count),
   };
@@ -61,7 +61,7 @@ static Record judge(Interval interval, double truth, double mean, double error) 
 }
 
 static void try_method(Worker *worker, const IntervalMethod *method, Rng rng, Record *record) {
-  const CoveragePlan *plan = worker->job->plan;
+  const CoverageOptions *options = worker->job->options;
   const Workspace *work = worker->extra;
   const int classes = worker->job->population->data->response.classes;
   const Tallies tallies = tallies_in(work->tallies, method->targets, classes);
@@ -74,13 +74,13 @@ static void try_method(Worker *worker, const IntervalMethod *method, Rng rng, Re
     const Tally *tally = &tallies.of_target[t];
     const int m = method->target[t].metric;
     record[t] = judge(interval_from_tally(method, &method->target[t], tally, &tallies),
-                      work->truth[m].value, plan->mean_truth[m], plan->mean_truth_error[m]);
+                      work->truth[m].value, options->mean_truth[m], options->mean_truth_error[m]);
     record[t].undefined_splits = tally->undefined / fmax(tally->splits, 1);
   }
 }
 
 static void run(Worker *worker, int number, double *fields) {
-  const CoveragePlan *plan = worker->job->plan;
+  const CoverageOptions *options = worker->job->options;
   const Rng replicate = replicate_stream(worker->job, number);
   Record *record = (Record *)fields;
   const Workspace *work = worker->extra;
@@ -88,9 +88,9 @@ static void run(Worker *worker, int number, double *fields) {
   model_fit_sample(&worker->model);
   true_performance(&worker->truths, &worker->model, stream_for(replicate, FOR_TRUTH, 0),
                    work->truth);
-  for (int i = 0; i < plan->methods && !worker->monitor->stopped; i++) {
-    try_method(worker, &plan->method[i], stream_for(replicate, FOR_SHUFFLE, 0), record);
-    record += plan->method[i].targets;
+  for (int i = 0; i < options->methods && !worker->monitor->stopped; i++) {
+    try_method(worker, &options->method[i], stream_for(replicate, FOR_SHUFFLE, 0), record);
+    record += options->method[i].targets;
   }
 }
 

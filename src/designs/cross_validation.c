@@ -1,4 +1,5 @@
 #include "designs.h"
+#include "tester.h"
 
 #include <math.h>
 #include <string.h>
@@ -50,33 +51,47 @@ typedef struct {
   double losses; /* over rows, averaged over ties */
 } FoldSums;
 
+typedef struct {
+  Tester tester;
+  RowBuffer shuffled;
+  Folds folds;
+  Memo *memo; /* by point and class; NULL if losses are unlikely to recur */
+} Workspace;
+
 static void *create(const Job *job, Arena *arena, Monitor *monitor) {
-  (void)monitor;
   const Dataset *data = job->population->data;
   const int64_t kinds_of_row = (int64_t)data->points * data->response.classes;
   const bool rows_recur = job->population->mass != NULL && kinds_of_row <= 4 * (int64_t)job->n;
   const bool losses_recur = !job->learner->randomised && metric_is_zero_one(job->metrics.metric);
-  return rows_recur && losses_recur ? ARENA_NEW(arena, Memo, kinds_of_row) : NULL;
+  Workspace *work = ARENA_NEW(arena, Workspace, 1);
+  *work = (Workspace){
+      .tester = tester_create(arena, job->metrics.metric, data, job->n, monitor),
+      .shuffled = row_buffer_create(arena, job->n),
+      .folds = folds_create(arena, job->n, data->response.labels),
+      .memo = rows_recur && losses_recur ? ARENA_NEW(arena, Memo, kinds_of_row) : NULL,
+  };
+  return work;
 }
 
 static LossSums test_fold(Worker *worker, Repeat *current, int fold) {
-  const CrossValidationPlan *plan = worker->job->plan;
-  const Rows test = folds_test(&worker->folds, fold);
+  const CrossValidationOptions *options = worker->job->options;
+  const Workspace *work = worker->extra;
+  const Rows test = folds_test(&work->folds, fold);
   const bool paired = fold == current->pair[0] || fold == current->pair[1];
   const int stamp = worker->monitor->replicate + 1;
   Memo *memo = NULL;
   if (current->memo != NULL) {
-    memo = &current->memo[test.point[0] * worker->folds.classes + test.label[0]];
+    memo = &current->memo[test.point[0] * work->folds.labels + test.label[0]];
     if (memo->replicate == stamp && !paired) {
-      return sum_losses(&worker->tester, &memo->loss, 1, &current->ties);
+      return sum_losses(&work->tester, &memo->loss, 1, &current->ties);
     }
   }
-  if (!plan->with_estimate && !paired) {
+  if (!options->with_estimate && !paired) {
     return (LossSums){0, 0, 0};
   }
-  model_leave_out(&worker->model, test, folds_training(&worker->folds, fold),
+  model_leave_out(&worker->model, test, folds_training(&work->folds, fold),
                   rng_branch(current->fits, (uint64_t)fold));
-  const double *loss = test_model(&worker->tester, &worker->model, test, &current->ties);
+  const double *loss = test_model(&work->tester, &worker->model, test, &current->ties);
   if (memo != NULL) {
     *memo = (Memo){stamp, loss[0]};
   }
@@ -86,18 +101,19 @@ static LossSums test_fold(Worker *worker, Repeat *current, int fold) {
     current->truth[second] = worker_truth(worker, rng_branch(current->truths, (uint64_t)fold));
   }
   model_put_back(&worker->model, test);
-  return sum_losses(&worker->tester, loss, test.count, &current->ties);
+  return sum_losses(&work->tester, loss, test.count, &current->ties);
 }
 
 static FoldSums test_folds(Worker *worker, Repeat *current) {
-  const CrossValidationPlan *plan = worker->job->plan;
-  const Folds *folds = &worker->folds;
+  const CrossValidationOptions *options = worker->job->options;
+  const Workspace *work = worker->extra;
+  const Folds *folds = &work->folds;
   const int larger_folds = folds->rows % folds->count;
   FoldSums sums = {{0, 0, 0}, 0, 0, 0};
   for (int fold = 0; fold < folds->count && !worker->monitor->stopped; fold++) {
     const LossSums losses = test_fold(worker, current, fold);
     const double share = 1.0 / folds_size(folds, fold);
-    const double error = share * (plan->average_ties ? losses.averaged : losses.drawn);
+    const double error = share * (options->average_ties ? losses.averaged : losses.drawn);
     sums.errors.drawn += share * losses.drawn;
     sums.errors.averaged += share * losses.averaged;
     sums.errors.ties += share * share * losses.ties;
@@ -109,15 +125,16 @@ static FoldSums test_folds(Worker *worker, Repeat *current) {
 }
 
 static Repeat start_repeat(const Worker *worker, Rng replicate, int folds, int repeat) {
-  const CrossValidationPlan *plan = worker->job->plan;
+  const CrossValidationOptions *options = worker->job->options;
+  const Workspace *work = worker->extra;
   Repeat current = {
       .fits = rng_branch(stream_for(replicate, FOR_FIT, folds), (uint64_t)repeat),
       .ties = rng_branch(stream_for(replicate, FOR_TIES, folds), (uint64_t)repeat),
       .truths = stream_for(replicate, FOR_TRUTH, folds),
       .pair = {-1, -1},
-      .memo = folds == worker->job->n ? worker->extra : NULL,
+      .memo = folds == worker->job->n ? work->memo : NULL,
   };
-  if (plan->with_pair && repeat == 0) {
+  if (options->with_pair && repeat == 0) {
     Rng rng = stream_for(replicate, FOR_PAIR, folds);
     current.pair[0] = rng_below(&rng, folds);
     current.pair[1] = (current.pair[0] + 1 + rng_below(&rng, folds - 1)) % folds;
@@ -135,13 +152,14 @@ static void record_pair(const Folds *folds, const Repeat *current, Record *recor
 /* Adds one repeat's share to the record. Averaging over ties takes variance out of the errors, so
  * that variance is added back to the two spreads. */
 static void record_repeat(const Worker *worker, FoldSums sums, Record *record) {
-  const CrossValidationPlan *plan = worker->job->plan;
-  const double folds = worker->folds.count;
-  const double larger_folds = worker->folds.rows % worker->folds.count;
-  const double weight = 1.0 / plan->repeats;
-  const double error = (plan->average_ties ? sums.errors.averaged : sums.errors.drawn) / folds;
+  const CrossValidationOptions *options = worker->job->options;
+  const Workspace *work = worker->extra;
+  const double folds = work->folds.count;
+  const double larger_folds = work->folds.rows % work->folds.count;
+  const double weight = 1.0 / options->repeats;
+  const double error = (options->average_ties ? sums.errors.averaged : sums.errors.drawn) / folds;
   const double tie_variance = sums.errors.ties / (folds * folds);
-  const double put_back = plan->average_ties ? tie_variance : 0;
+  const double put_back = options->average_ties ? tie_variance : 0;
   record->drawn += weight * sums.errors.drawn / folds;
   record->averaged += weight * sums.errors.averaged / folds;
   record->ties += weight * weight * tie_variance;
@@ -151,28 +169,29 @@ static void record_repeat(const Worker *worker, FoldSums sums, Record *record) {
     const double smaller = (error * folds - sums.larger) / (folds - larger_folds);
     record->fold_gap += weight * (sums.larger / larger_folds - smaller);
   }
-  if (fabs(sums.losses / worker->folds.rows - record->control) > 1e-9) {
+  if (fabs(sums.losses / work->folds.rows - record->control) > 1e-9) {
     record->departs = 1;
   }
 }
 
 static void cross_validate(Worker *worker, Rows sample, Rng replicate, int folds, Record *record) {
-  const CrossValidationPlan *plan = worker->job->plan;
-  for (int repeat = 0; repeat < plan->repeats && !should_stop(worker->monitor, sample.count);
+  const CrossValidationOptions *options = worker->job->options;
+  Workspace *work = worker->extra;
+  for (int repeat = 0; repeat < options->repeats && !should_stop(worker->monitor, sample.count);
        repeat++) {
     /* Every fold count cuts the same order of rows, which keeps their curve smooth. */
     const Rows rows = repeat == 0 ? sample
-                                  : rows_shuffle(worker->shuffled, sample,
+                                  : rows_shuffle(work->shuffled, sample,
                                                  stream_for(replicate, FOR_SHUFFLE, repeat));
-    folds_deal(&worker->folds, rows, folds, plan->stratify);
+    folds_deal(&work->folds, rows, folds, options->stratify);
     Repeat current = start_repeat(worker, replicate, folds, repeat);
     record_repeat(worker, test_folds(worker, &current), record);
     if (current.pair[0] >= 0) {
-      record_pair(&worker->folds, &current, record);
+      record_pair(&work->folds, &current, record);
     }
   }
-  const double error = plan->average_ties ? record->averaged : record->drawn;
-  record->repeat_spread = plan->repeats > 1 ? record->repeat_spread - error * error : 0;
+  const double error = options->average_ties ? record->averaged : record->drawn;
+  record->repeat_spread = options->repeats > 1 ? record->repeat_spread - error * error : 0;
 }
 
 static double bayes_rule_error(const Population *population, Rows rows) {
@@ -185,24 +204,24 @@ static double bayes_rule_error(const Population *population, Rows rows) {
 
 static void run(Worker *worker, int number, double *fields) {
   const Job *job = worker->job;
-  const CrossValidationPlan *plan = job->plan;
+  const CrossValidationOptions *options = job->options;
   const Rng replicate = replicate_stream(job, number);
   const Rows sample = worker_start_sample(worker, replicate);
   Record shared = {0};
-  if (plan->with_truth) {
+  if (options->with_truth) {
     model_fit_sample(&worker->model);
     worker->truths.test_set = TEST_SET_MAIN;
     const Truth truth = worker_truth(worker, stream_for(replicate, FOR_TRUTH, 0));
     shared.truth = truth.value;
     shared.truth_noise = truth.noise;
   }
-  if (plan->average_ties && job->population->bayes_class != NULL) {
+  if (options->average_ties && job->population->bayes_class != NULL) {
     shared.control = bayes_rule_error(job->population, sample);
   }
   for (int setting = 0; setting < job->settings; setting++) {
     Record record = shared;
-    if (plan->with_estimate || plan->with_pair) {
-      cross_validate(worker, sample, replicate, plan->folds[setting], &record);
+    if (options->with_estimate || options->with_pair) {
+      cross_validate(worker, sample, replicate, options->folds[setting], &record);
     }
     memcpy(fields + (size_t)setting * (size_t)job->fields, &record, sizeof record);
   }

@@ -13,7 +13,7 @@ typedef struct {
   bool with_estimate; /* each of these three is work that some statistics do without */
   bool with_truth;
   bool with_pair;
-} CrossValidationPlan;
+} CrossValidationOptions;
 
 extern const Design cross_validation_design;
 
@@ -23,7 +23,7 @@ typedef struct {
   bool fixed_sample;
   bool with_estimate;
   bool with_truth;
-} HoldoutPlan;
+} HoldoutOptions;
 
 extern const Design holdout_design;
 
@@ -32,12 +32,12 @@ extern const Design holdout_design;
 typedef struct {
   Estimators estimators;
   bool whole_data;
-} EstimatorsPlan;
+} EstimatorsOptions;
 
 extern const Design estimators_design;
 
-/* One resampling of one data set, which is the plan. A replicate is one split, and its record is
- * laid out as in split_record.h. */
+/* The splits of one data set. Its options are a Resampling. A replicate is one split, and its
+ * record is laid out as in split_record.h. */
 extern const Design splits_design;
 
 #endif

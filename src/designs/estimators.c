@@ -27,7 +27,7 @@ typedef struct {
 } Workspace;
 
 static void *create(const Job *job, Arena *arena, Monitor *monitor) {
-  const Estimators estimators = ((const EstimatorsPlan *)job->plan)->estimators;
+  const Estimators estimators = ((const EstimatorsOptions *)job->options)->estimators;
   const Dataset *data = job->population->data;
   Workspace *work = ARENA_NEW(arena, Workspace, 1);
   *work = (Workspace){
@@ -49,9 +49,9 @@ static void *create(const Job *job, Arena *arena, Monitor *monitor) {
 
 static void write_record(const Worker *worker, int estimator, int metric, Estimate estimate,
                          Record *records) {
-  const EstimatorsPlan *plan = worker->job->plan;
+  const EstimatorsOptions *options = worker->job->options;
   const Truth truth = ((const Workspace *)worker->extra)->truth[metric];
-  Record *record = &records[metric * plan->estimators.count + estimator];
+  Record *record = &records[metric * options->estimators.count + estimator];
   *record = isfinite(estimate.value) && isfinite(truth.value)
                 ? (Record){1, estimate.value, truth.value, truth.noise, estimate.undefined}
                 : (Record){.undefined_splits = estimate.undefined};
@@ -70,8 +70,8 @@ static void measure_full_fit(Worker *worker, Estimators estimators, Rng rng) {
 }
 
 static void estimate_from_sample(Worker *worker, int number, Rng rng, Record *records) {
-  const EstimatorsPlan *plan = worker->job->plan;
-  const Estimator *estimator = &plan->estimators.estimator[number];
+  const EstimatorsOptions *options = worker->job->options;
+  const Estimator *estimator = &options->estimators.estimator[number];
   const Workspace *work = worker->extra;
   estimator->type->of_sample(estimator, &worker->model, worker->job->metrics, rng, work->value);
   for (int m = 0; m < worker->job->metrics.count; m++) {
@@ -81,7 +81,7 @@ static void estimate_from_sample(Worker *worker, int number, Rng rng, Record *re
 
 /* Records the estimators that end after so many rounds of one resampling. */
 static void combine(const Worker *worker, int resampling, int rounds, Record *records) {
-  const Estimators estimators = ((const EstimatorsPlan *)worker->job->plan)->estimators;
+  const Estimators estimators = ((const EstimatorsOptions *)worker->job->options)->estimators;
   const Metrics metrics = worker->job->metrics;
   const Workspace *work = worker->extra;
   for (int e = 0; e < estimators.count; e++) {
@@ -104,20 +104,20 @@ static void combine(const Worker *worker, int resampling, int rounds, Record *re
 
 static void run(Worker *worker, int number, double *fields) {
   const Job *job = worker->job;
-  const EstimatorsPlan *plan = job->plan;
-  const Estimators estimators = plan->estimators;
+  const EstimatorsOptions *options = job->options;
+  const Estimators estimators = options->estimators;
   const Workspace *work = worker->extra;
   const Rng replicate = replicate_stream(job, number);
   Record *records = (Record *)fields;
   Model *model = &worker->model;
 
-  if (plan->whole_data) {
+  if (options->whole_data) {
     model_start_sample(model, worker_whole_data(worker), job->root);
   } else {
     worker_start_sample(worker, replicate);
   }
   model_fit_sample(model);
-  if (!plan->whole_data) {
+  if (!options->whole_data) {
     true_performance(&worker->truths, model, stream_for(replicate, FOR_TRUTH, 0), work->truth);
   }
   measure_full_fit(worker, estimators, stream_for(replicate, FOR_ESTIMATE, 0));
@@ -129,7 +129,7 @@ static void run(Worker *worker, int number, double *fields) {
   }
 
   /* On whole data these are the splits that splits.c makes. */
-  const Rng root = plan->whole_data ? job->root : stream_for(replicate, FOR_RESAMPLING, 0);
+  const Rng root = options->whole_data ? job->root : stream_for(replicate, FOR_RESAMPLING, 0);
   for (int r = 0; r < estimators.resamplings; r++) {
     resampler_start(&work->resampler[r], model, root, work->evidence[r]);
     for (int rounds = 1; resampler_next_round(&work->resampler[r], model, work->evidence[r]);

@@ -1,4 +1,4 @@
-#include "interval_rounds.h"
+#include "intervals.h"
 
 #include "../core/min_max.h"
 
@@ -23,6 +23,9 @@ struct Rounds {
   int *in_training;   /* by row */
   double *first_half; /* by target */
   Sums *inner_losses; /* by outer fold and target */
+  int *class_rows;    /* positions, in order of class */
+  int *class_start;   /* in `class_rows`: by class, and one more */
+  int *last_class;    /* by unit, counted from 1 */
 };
 
 static void level_create(Level *level, Arena *arena, const Job *job, int max_rows,
@@ -50,6 +53,9 @@ Rounds *rounds_create(Arena *arena, const Job *job, const IntervalMethod *method
   rounds->in_training = ARENA_NEW(arena, int, job->n);
   rounds->first_half = ARENA_NEW(arena, double, targets);
   rounds->inner_losses = ARENA_NEW(arena, Sums, (size_t)folds * (size_t)targets);
+  rounds->class_rows = ARENA_NEW(arena, int, job->n);
+  rounds->class_start = ARENA_NEW(arena, int, job->population->data->response.classes + 1);
+  rounds->last_class = ARENA_NEW(arena, int, job->n);
   return rounds;
 }
 
@@ -235,16 +241,18 @@ static void nested_round(Rounds *rounds, int number, Tally *tally) {
   }
 }
 
-/* With the rows in order of class, a unit is new to a class unless that class saw it last. */
-static void count_classes(Rounds *rounds, Splits *splits, Tallies tallies) {
-  int *last_class = rounds->fold_of_row; /* by unit, counted from 1 */
-  memset(last_class, 0, (size_t)splits->units.count * sizeof(int));
-  splits_assign_rows(splits, tallies.classes, rounds->sample.label);
+/* Counts each class's rows, and the units that hold any of them. The classes take their turns, so a
+ * unit is new to a class unless that class was the last to mark it. */
+static void count_classes(Rounds *rounds, const Splits *splits, Tallies tallies) {
+  const Rows sample = rounds->sample;
+  const int *start = rounds->class_start;
+  sort_indices(splits->integers, sample.count, sample.label, tallies.classes, rounds->class_start,
+               rounds->class_rows);
+  memset(rounds->last_class, 0, (size_t)splits->units.count * sizeof(int));
   for (int c = 0; c < tallies.classes; c++) {
-    const Split rows = splits_fold(splits, c);
-    tallies.of_class[c].rows = rows.test.count;
-    for (int i = 0; i < rows.test.count; i++) {
-      int *last = &last_class[splits->units.of_row[rows.test_row[i]]];
+    tallies.of_class[c].rows = start[c + 1] - start[c];
+    for (int i = start[c]; i < start[c + 1]; i++) {
+      int *last = &rounds->last_class[splits->units.of_row[rounds->class_rows[i]]];
       tallies.of_class[c].units += *last != c + 1;
       *last = c + 1;
     }
@@ -273,3 +281,17 @@ void rounds_add(Rounds *rounds, Rng rng, int number, Tallies tallies) {
     count_classes(rounds, splits, tallies);
   }
 }
+
+static void *create(const Job *job, Arena *arena, Monitor *monitor) {
+  return rounds_create(arena, job, job->options, 1, monitor);
+}
+
+static void run(Worker *worker, int number, double *record) {
+  const Job *job = worker->job;
+  const IntervalMethod *method = job->options;
+  rounds_start(worker->extra, worker, method, worker_whole_data(worker));
+  rounds_add(worker->extra, replicate_stream(job, number), number,
+             tallies_in(record, method->targets, job->population->data->response.classes));
+}
+
+const Design interval_design = {NULL, create, run};

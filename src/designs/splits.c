@@ -3,7 +3,7 @@
 
 static void *create(const Job *job, Arena *arena, Monitor *monitor) {
   Resampler *resampler = ARENA_NEW(arena, Resampler, 1);
-  *resampler = resampler_create(arena, job->plan, job->metrics, job->population->data, job->n,
+  *resampler = resampler_create(arena, job->options, job->metrics, job->population->data, job->n,
                                 job->max_training, monitor);
   return resampler;
 }

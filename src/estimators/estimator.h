@@ -1,7 +1,18 @@
 #ifndef CVMOMENTS_ESTIMATOR_H
 #define CVMOMENTS_ESTIMATOR_H
 
-#include "full_fit.h"
+#include "resampler.h"
+
+/* What the fit to the whole sample shows about one metric, on its own rows. */
+typedef struct {
+  double apparent;
+  double no_information;
+} FullFit;
+
+/* Fills `fit`, by metric, from a model that is fitted to its sample. The no-information value is
+ * NaN unless `uses` asks for it. */
+void full_fit_measure(Model *model, Metrics metrics, unsigned uses, PredictionBuffer predictions,
+                      const MetricSpace *space, Rng rng, FullFit *fit);
 
 typedef struct {
   double value;     /* NaN if it is undefined */
@@ -39,5 +50,8 @@ typedef struct {
   int resamplings;
   const Resampling *resampling;
 } Estimators;
+
+/* NULL if no built-in estimator has the name. */
+const EstimatorType *estimator_type(const char *name);
 
 #endif

@@ -25,39 +25,37 @@ static int most_trained(const Splitter *splitter, int rows, int largest_unit) {
 /* Lists the positions of the rows drawn, and marks the units that they belong to. */
 static RowList draw_units(Splits *splits, Rng rng) {
   const int units = splits->units.count;
-  int *position = splits->training_place;
+  const int *start = splits->unit_start;
   int drawn = 0;
   for (int unit = 0; unit < units; unit++) {
     splits->fold_of_unit[unit] = OUT_OF_BAG;
   }
   for (int i = 0; i < units; i++) {
     const int unit = rng_below(&rng, units);
-    const Rows rows = folds_test(&splits->unit_folds, unit);
-    for (int j = 0; j < rows.count && drawn < splits->max_training; j++) {
-      position[drawn++] = rows.point[j];
+    for (int j = start[unit]; j < start[unit + 1] && drawn < splits->max_training; j++) {
+      splits->drawn[drawn++] = splits->unit_rows[j];
     }
     splits->fold_of_unit[unit] = IN_BAG;
   }
-  return (RowList){drawn, position};
+  return (RowList){drawn, splits->drawn};
 }
 
-/* Turns the positions of the training rows into their places among the rows as they are dealt. */
-static void find_places(Splits *splits, int drawn) {
-  const Rows dealt = folds_run(&splits->positions, 0, splits->sample.count);
-  int *place_of = splits->fold_of_row;
-  for (int place = 0; place < dealt.count; place++) {
-    place_of[dealt.point[place]] = place;
+/* Where each drawn row lies in the folds. */
+static const int *find_places(Splits *splits, RowList drawn) {
+  for (int place = 0; place < splits->sample.count; place++) {
+    splits->place[splits->position[place]] = place;
   }
-  for (int i = 0; i < drawn; i++) {
-    splits->training_place[i] = place_of[splits->training_place[i]];
+  for (int i = 0; i < drawn.count; i++) {
+    splits->copied[i] = splits->place[drawn.row[i]];
   }
+  return splits->copied;
 }
 
 static Split split(Splits *splits, int number) {
   const int rows = splits->sample.count;
   if (splits->round < 0) {
-    const Rows positions = {rows, splits->position, splits->position, NULL};
-    folds_assign(&splits->unit_folds, positions, splits->units.count, splits->units.of_row);
+    sort_indices(splits->integers, rows, splits->units.of_row, splits->units.count,
+                 splits->unit_start, splits->unit_rows);
   }
   splits->round = number;
   const RowList drawn = draw_units(splits, splits_stream(splits, number, 2));
@@ -66,9 +64,8 @@ static Split split(Splits *splits, int number) {
   made.ends_round = true;
   made.complement = false;
   made.training = splits_gather_training(splits, drawn);
-  find_places(splits, drawn.count);
-  made.sample = folds_run(&splits->row_folds, 0, rows);
-  made.copied = splits->training_place;
+  made.sample = folds_run(&splits->folds, 0, rows);
+  made.copied = find_places(splits, drawn);
   return made;
 }
 

@@ -13,14 +13,25 @@ static int most_tested(const Splits *splits) {
   return splits_most_rows(splits, (splits->units.count - 1) / folds_of(splits) + 1);
 }
 
-/* Every fold count cuts the same order of units, which makes their estimates easier to compare. */
+/* Units in order of stratum are dealt in turn, like cards. Otherwise their order is cut into runs,
+ * the longer ones first. Every fold count uses the same order, which makes their estimates easier
+ * to compare. */
+static void deal_units(Splits *splits, int folds) {
+  const int units = splits->units.count;
+  const int *unit = splits_shuffle_units(splits, splits_stream(splits, splits->round, 0));
+  for (int fold = 0, dealt = 0; fold < folds; fold++) {
+    const int size = units / folds + (fold < units % folds);
+    for (int i = 0; i < size; i++, dealt++) {
+      splits->fold_of_unit[unit[splits->splitter->stratify ? fold + i * folds : dealt]] = fold;
+    }
+  }
+}
+
 static Split split(Splits *splits, int number) {
   const int folds = folds_of(splits);
   if (splits->round != number / folds) {
     splits->round = number / folds;
-    const Rows units = splits_shuffle_units(splits, splits_stream(splits, splits->round, 0));
-    folds_deal(&splits->unit_folds, units, folds, splits->splitter->stratify);
-    folds_label_points(&splits->unit_folds, splits->fold_of_unit);
+    deal_units(splits, folds);
     splits_assign_units(splits, folds);
   }
   return splits_fold(splits, number % folds);

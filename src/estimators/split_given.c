@@ -39,7 +39,7 @@ static int partition_most_tested(const Splits *splits) {
   const Splitter *splitter = splits->splitter;
   const int *fold_of = splitter->fold_of;
   const int rows = splits->sample.count;
-  int *size = splits->fold_of_row;
+  int *size = splits->size;
   int most = 0;
   for (int round = 0; round < splitter->rounds; round++, fold_of += rows) {
     for (int i = 0; i < rows; i++) {
@@ -60,7 +60,7 @@ static Split listed_split(Splits *splits, int number) {
   const Splitter *splitter = splits->splitter;
   const int round = round_of(splitter, number);
   const RowList test = splitter->test[number];
-  const RowBuffer tested = splits->shuffled;
+  const RowBuffer tested = splits->test;
   for (int i = 0; i < test.count; i++) {
     tested.point[i] = splits->sample.point[test.row[i]];
     tested.label[i] = splits->sample.label[test.row[i]];

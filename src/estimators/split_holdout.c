@@ -23,17 +23,14 @@ static int most_tested(const Splits *splits) {
  * one unit. The random start gives every unit the same chance. */
 static Split split(Splits *splits, int number) {
   Rng rng = splits_stream(splits, number, 1);
-  Rows units = splits_shuffle_units(splits, rng_branch(rng, 0));
-  if (splits->splitter->stratify) {
-    folds_assign(&splits->unit_folds, units, splits->strata, units.label);
-    units = folds_run(&splits->unit_folds, 0, units.count);
-  }
+  const int units = splits->units.count;
+  const int *unit = splits_shuffle_units(splits, rng_branch(rng, 0));
   const int tested = test_units(splits);
-  int owed = rng_below(&rng, units.count);
-  for (int i = 0; i < units.count; i++) {
+  int owed = rng_below(&rng, units);
+  for (int i = 0; i < units; i++) {
     owed += tested;
-    splits->fold_of_unit[units.point[i]] = owed >= units.count ? TEST : TRAINING;
-    owed -= owed >= units.count ? units.count : 0;
+    splits->fold_of_unit[unit[i]] = owed >= units ? TEST : TRAINING;
+    owed -= owed >= units ? units : 0;
   }
   splits->round = number;
   splits_assign_units(splits, 2);

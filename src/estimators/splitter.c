@@ -2,6 +2,25 @@
 
 #include <string.h>
 
+extern const SplitterType folds_splitter;
+extern const SplitterType holdout_splitter;
+extern const SplitterType bootstrap_splitter;
+extern const SplitterType partition_splitter;
+extern const SplitterType listed_splitter;
+
+static const SplitterType *const built_in[] = {
+    &folds_splitter, &holdout_splitter, &bootstrap_splitter, &partition_splitter, &listed_splitter,
+};
+
+const SplitterType *splitter_type(const char *name) {
+  for (size_t i = 0; i < sizeof built_in / sizeof built_in[0]; i++) {
+    if (strcmp(built_in[i]->name, name) == 0) {
+      return built_in[i];
+    }
+  }
+  return NULL;
+}
+
 int splitter_most_trained(const Splitter *splitter, int rows, int largest_unit) {
   const SplitterType *type = splitter->type;
   const int most =
@@ -11,26 +30,31 @@ int splitter_most_trained(const Splitter *splitter, int rows, int largest_unit) 
 
 Splits splits_create(Arena *arena, const Splitter *splitter, const Dataset *data, int max_rows,
                      int max_training) {
-  const int strata = data->response.strata;
-  const int room = max_rows + strata + 2;
+  const int room = max_rows + data->response.strata + 2;
   return (Splits){
       .splitter = splitter,
       .data = data,
       .max_training = max_training,
       .units = units_create(arena, data, max_rows),
-      .strata = strata,
+      .integers = first_integers(arena, room),
+      .size = ARENA_NEW(arena, int, room),
       .stratum = ARENA_NEW(arena, int, room),
-      .position = first_integers(arena, room),
+      .mean_response = ARENA_NEW(arena, Keyed, 2 * (size_t)room),
+      .shuffled = ARENA_NEW(arena, int, room),
+      .by_stratum = ARENA_NEW(arena, int, room),
       .fold_of_unit = ARENA_NEW(arena, int, room),
       .fold_of_row = ARENA_NEW(arena, int, room),
-      .shuffled = row_buffer_create(arena, room),
-      .unit_folds = folds_create(arena, room, strata),
-      .row_folds = folds_create(arena, room, strata),
-      .positions = folds_create(arena, room, strata),
+      .folds = folds_create(arena, room, 0),
+      .position = ARENA_NEW(arena, int, room),
+      .origin = ARENA_NEW(arena, int, 2 * (size_t)room),
       .training = row_buffer_create(arena, max_training),
       .training_origin = ARENA_NEW(arena, int, max_training),
-      .training_place = ARENA_NEW(arena, int, max_training),
-      .keyed = ARENA_NEW(arena, Keyed, 2 * (size_t)room),
+      .test = row_buffer_create(arena, room),
+      .unit_rows = ARENA_NEW(arena, int, room),
+      .unit_start = ARENA_NEW(arena, int, room),
+      .drawn = ARENA_NEW(arena, int, max_training),
+      .place = ARENA_NEW(arena, int, room),
+      .copied = ARENA_NEW(arena, int, max_training),
   };
 }
 
@@ -38,8 +62,8 @@ Splits splits_create(Arena *arena, const Splitter *splitter, const Dataset *data
 static void stratify_by_label(Splits *splits) {
   const Rows sample = splits->sample;
   const int *of_label = splits->data->response.stratum;
-  int *size = splits->fold_of_row;
-  memset(size, 0, (size_t)splits->strata * sizeof(int));
+  int *size = splits->size;
+  memset(size, 0, (size_t)splits->data->response.strata * sizeof(int));
   for (int i = 0; i < sample.count; i++) {
     const int of_row = of_label[sample.label[i]];
     size[of_row]++;
@@ -56,19 +80,20 @@ static void stratify_by_label(Splits *splits) {
 static void stratify_by_quantile(Splits *splits) {
   const Rows sample = splits->sample;
   const int units = splits->units.count;
-  int *size = splits->fold_of_unit;
+  int *size = splits->size;
   for (int unit = 0; unit < units; unit++) {
-    splits->keyed[unit] = (Keyed){0, unit};
+    splits->mean_response[unit] = (Keyed){0, unit};
     size[unit] = 0;
   }
   for (int i = 0; i < sample.count; i++) {
     const int unit = splits->units.of_row[i];
-    double *mean = &splits->keyed[unit].key;
+    double *mean = &splits->mean_response[unit].key;
     *mean += (splits->data->response.value[sample.label[i]] - *mean) / ++size[unit];
   }
-  const Keyed *ranked = sort_keyed(splits->keyed, splits->keyed + units, units);
+  const Keyed *ranked = sort_keyed(splits->mean_response, splits->mean_response + units, units);
   for (int rank = 0; rank < units; rank++) {
-    splits->stratum[ranked[rank].index] = (int)((int64_t)rank * splits->strata / units);
+    splits->stratum[ranked[rank].index] =
+        (int)((int64_t)rank * splits->data->response.strata / units);
   }
 }
 
@@ -86,17 +111,28 @@ int splits_start(Splits *splits, Rows sample, Rng root) {
   return splits->units.count < 2 ? 0 : splitter->type->count(splits);
 }
 
-Rows splits_shuffle_units(Splits *splits, Rng rng) {
-  const Rows units = {splits->units.count, splits->position, splits->stratum, NULL};
-  return rows_shuffle(splits->shuffled, units, rng);
+const int *splits_shuffle_units(Splits *splits, Rng rng) {
+  const int units = splits->units.count;
+  int *shuffled = splits->shuffled;
+  for (int unit = 0; unit < units; unit++) {
+    const int place = rng_below(&rng, unit + 1);
+    shuffled[unit] = shuffled[place];
+    shuffled[place] = unit;
+  }
+  if (!splits->splitter->stratify) {
+    return shuffled;
+  }
+  sort_indices(shuffled, units, splits->stratum, splits->data->response.strata, splits->size,
+               splits->by_stratum);
+  return splits->by_stratum;
 }
 
 void splits_assign_rows(Splits *splits, int folds, const int *fold_of_row) {
   const Rows sample = splits->sample;
-  const int *origin = sample.origin != NULL ? sample.origin : splits->position;
-  folds_assign(&splits->row_folds, sample, folds, fold_of_row);
-  folds_assign(&splits->positions, (Rows){sample.count, splits->position, origin, NULL}, folds,
-               fold_of_row);
+  folds_assign(&splits->folds, sample, folds, fold_of_row, splits->position);
+  for (int i = 0; sample.origin != NULL && i < sample.count; i++) {
+    splits->origin[i] = splits->origin[sample.count + i] = sample.origin[splits->position[i]];
+  }
 }
 
 void splits_assign_units(Splits *splits, int folds) {
@@ -110,14 +146,14 @@ Split splits_fold(const Splits *splits, int fold) {
   Split split = {
       .round = splits->round,
       .index = fold,
-      .ends_round = fold == splits->row_folds.count - 1,
-      .training = folds_training(&splits->row_folds, fold),
-      .test = folds_test(&splits->row_folds, fold),
-      .test_row = folds_test(&splits->positions, fold).point,
+      .ends_round = fold == splits->folds.count - 1,
+      .training = folds_training(&splits->folds, fold),
+      .test = folds_test(&splits->folds, fold),
+      .test_row = splits->position + splits->folds.start[fold],
       .complement = true,
   };
   if (splits->sample.origin != NULL) {
-    split.training.origin = folds_training(&splits->positions, fold).label;
+    split.training.origin = splits->origin + splits->folds.start[fold + 1];
   }
   return split;
 }
@@ -135,7 +171,7 @@ Rows splits_gather_training(Splits *splits, RowList rows) {
 }
 
 int splits_most_rows(const Splits *splits, int units) {
-  int *size = splits->fold_of_unit;
+  int *size = splits->size;
   int largest = 0;
   memset(size, 0, (size_t)splits->units.count * sizeof(int));
   for (int i = 0; i < splits->sample.count; i++) {

@@ -55,20 +55,34 @@ typedef struct {
   Rows sample;
   Rng root;
   Units units;
-  int strata;
-  int *stratum;        /* by unit */
   int round;           /* the one that is dealt, or -1 */
-  const int *position; /* 0, 1, 2, ... */
+  const int *integers; /* 0, 1, 2, ... */
+  int *size;           /* workspace for counting, by unit, stratum or fold */
+
+  /* By unit. */
+  int *stratum;
+  Keyed *mean_response; /* twice as long, for sorting */
+  int *shuffled;
+  int *by_stratum; /* `shuffled`, sorted */
   int *fold_of_unit;
+
+  /* The sample in the folds of the round. */
   int *fold_of_row;
-  RowBuffer shuffled;
-  Folds unit_folds;
-  Folds row_folds;
-  Folds positions; /* laid out as `row_folds`, with positions for points and origins for labels */
+  Folds folds;
+  int *position; /* in the sample, of each row as it lies in `folds` */
+  int *origin;   /* of the same rows, and twice over as they are; only if the sample has origins */
+
+  /* Sets that are gathered from lists of positions. */
   RowBuffer training;
   int *training_origin;
-  int *training_place;
-  Keyed *keyed;
+  RowBuffer test;
+
+  /* For the bootstrap. */
+  int *unit_rows;  /* positions, in order of unit */
+  int *unit_start; /* in `unit_rows`: by unit, and one more */
+  int *drawn;      /* by training row: its position */
+  int *place;      /* by position: where the row lies in `folds` */
+  int *copied;     /* by training row: its place */
 } Splits;
 
 struct SplitterType {
@@ -82,6 +96,9 @@ struct SplitterType {
   /* Optional: the most training rows in one split, if that can exceed the sample's. */
   int (*most_trained)(const Splitter *splitter, int rows, int largest_unit);
 };
+
+/* NULL if no built-in splitter has the name. */
+const SplitterType *splitter_type(const char *name);
 
 int splitter_most_trained(const Splitter *splitter, int rows, int largest_unit);
 
@@ -98,10 +115,11 @@ static inline Rng splits_stream(const Splits *splits, int round, int key) {
   return stream_for(rng_branch(splits->root, (uint64_t)round), FOR_SHUFFLE, key);
 }
 
-/* The units in random order, as points, with their strata as labels. */
-Rows splits_shuffle_units(Splits *splits, Rng rng);
+/* The units in random order. If the splitter stratifies, they are then sorted by stratum. */
+const int *splits_shuffle_units(Splits *splits, Rng rng);
 
-/* These two put the sample's rows in folds, keeping their order. */
+/* These two put the sample's rows in folds, keeping their order. The second reads `fold_of_unit`.
+ */
 void splits_assign_rows(Splits *splits, int folds, const int *fold_of_row);
 void splits_assign_units(Splits *splits, int folds);
 
@@ -111,7 +129,7 @@ Split splits_fold(const Splits *splits, int fold);
 /* The training set of the rows at some positions, which may recur. */
 Rows splits_gather_training(Splits *splits, RowList rows);
 
-/* The most rows that so many units can have. */
+/* The most rows that this number of units can have. */
 int splits_most_rows(const Splits *splits, int units);
 
 #endif

@@ -1,4 +1,4 @@
-#include "sum.h"
+#include "exact.h"
 
 #define MAX_PARTS 1024
 

@@ -1,7 +1,5 @@
 #include "call.h"
 
-#include "entries.h"
-
 #include <R_ext/Utils.h>
 #include <setjmp.h>
 #include <stdio.h>

@@ -1,8 +1,7 @@
 #ifndef CVMOMENTS_FFI_CALL_H
 #define CVMOMENTS_FFI_CALL_H
 
-#include "../core/threads.h"
-#include "read.h"
+#include "values.h"
 
 /* The state of one call from R. Every entry takes one named list and runs its body through
  * ffi_call(), which frees the arena however the body ends, and passes on an interrupt once the body
@@ -15,5 +14,21 @@ typedef struct {
 
 SEXP ffi_call(SEXP (*body)(Call *call, SEXP arguments), SEXP arguments);
 Threads *ffi_threads(Call *call, int count);
+
+/* The entries, which init.c registers. */
+SEXP ffi_cell_pair_costs(SEXP arguments);
+SEXP ffi_cell_pair_products(SEXP arguments);
+SEXP ffi_closed_means(SEXP arguments);
+SEXP ffi_closed_product(SEXP arguments);
+SEXP ffi_enumerate(SEXP arguments);
+SEXP ffi_estimates(SEXP arguments);
+SEXP ffi_interval(SEXP arguments);
+SEXP ffi_model_fit(SEXP arguments);
+SEXP ffi_model_reach(SEXP arguments);
+SEXP ffi_reduce(SEXP arguments);
+SEXP ffi_sample(SEXP arguments);
+SEXP ffi_simulate(SEXP arguments);
+SEXP ffi_spectrum_sizes(SEXP arguments);
+SEXP ffi_thread_limit(void);
 
 #endif

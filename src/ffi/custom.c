@@ -3,10 +3,7 @@
  * predict_mean(points). Points, labels and the columns that screening kept are counted from 1. An
  * error in a callback jumps out through the engine, which is then running on the main thread alone.
  */
-#include "custom.h"
-
-#include "read.h"
-#include "write.h"
+#include "parts.h"
 
 #include <string.h>
 

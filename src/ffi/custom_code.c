@@ -1,10 +1,7 @@
 /* A metric's callback is measure(labels, named, means), and an estimator's is estimate(points,
  * labels, seed). Points, labels and classes are counted from 1. An error in either jumps out
  * through the engine, which is then running on the main thread alone. */
-#include "custom_code.h"
-
-#include "read.h"
-#include "write.h"
+#include "parts.h"
 
 #include <string.h>
 

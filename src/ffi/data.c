@@ -1,4 +1,4 @@
-#include "data.h"
+#include "parts.h"
 
 #include <float.h>
 #include <limits.h>

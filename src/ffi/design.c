@@ -1,19 +1,16 @@
-#include "design.h"
 
 #include "../designs/designs.h"
 #include "../designs/intervals.h"
 #include "../designs/split_record.h"
-#include "estimator.h"
-#include "interval.h"
-#include "metric.h"
+#include "parts.h"
 
 #include <limits.h>
 #include <string.h>
 
 static void read_cross_validation(Arena *arena, SEXP design, Job *job) {
-  CrossValidationPlan *plan = ARENA_NEW(arena, CrossValidationPlan, 1);
+  CrossValidationOptions *options = ARENA_NEW(arena, CrossValidationOptions, 1);
   job->settings = ffi_length(design, "folds");
-  *plan = (CrossValidationPlan){
+  *options = (CrossValidationOptions){
       .folds = ffi_ints(design, "folds", job->settings, 2, job->n),
       .repeats = ffi_int(design, "repeats", 1, INT_MAX),
       .stratify = ffi_flag(design, "stratify"),
@@ -22,19 +19,19 @@ static void read_cross_validation(Arena *arena, SEXP design, Job *job) {
       .with_truth = ffi_flag(design, "with_truth"),
       .with_pair = ffi_flag(design, "with_pair"),
   };
-  job->plan = plan;
+  job->options = options;
 }
 
 static void read_holdout(Arena *arena, SEXP design, Job *job) {
-  HoldoutPlan *plan = ARENA_NEW(arena, HoldoutPlan, 1);
+  HoldoutOptions *options = ARENA_NEW(arena, HoldoutOptions, 1);
   job->settings = ffi_length(design, "test_rows");
-  *plan = (HoldoutPlan){
+  *options = (HoldoutOptions){
       .test_rows = ffi_ints(design, "test_rows", job->settings, 1, job->n - 1),
       .fixed_sample = ffi_flag(design, "fixed_sample"),
       .with_estimate = ffi_flag(design, "with_estimate"),
       .with_truth = ffi_flag(design, "with_truth"),
   };
-  job->plan = plan;
+  job->options = options;
 }
 
 static Estimators read_estimator_list(Arena *arena, SEXP design, Job *job) {
@@ -51,13 +48,13 @@ static Estimators read_estimator_list(Arena *arena, SEXP design, Job *job) {
 }
 
 static void read_estimators(Arena *arena, SEXP design, Job *job) {
-  EstimatorsPlan *plan = ARENA_NEW(arena, EstimatorsPlan, 1);
-  *plan =
-      (EstimatorsPlan){read_estimator_list(arena, design, job),
-                       job->n == job->population->data->points && job->population->label != NULL};
-  ffi_require(plan->estimators.count <= MAX_ROWS / job->metrics.count, "estimators");
-  job->settings = plan->estimators.count * job->metrics.count;
-  job->plan = plan;
+  EstimatorsOptions *options = ARENA_NEW(arena, EstimatorsOptions, 1);
+  *options = (EstimatorsOptions){read_estimator_list(arena, design, job),
+                                 job->n == job->population->data->points &&
+                                     job->population->label != NULL};
+  ffi_require(options->estimators.count <= MAX_ROWS / job->metrics.count, "estimators");
+  job->settings = options->estimators.count * job->metrics.count;
+  job->options = options;
 }
 
 /* A record has room for the largest test set, with the predictions that the user is shown as well
@@ -71,7 +68,7 @@ static void read_splits(Arena *arena, SEXP design, Job *job) {
   job->metrics.reads.chance |= shown.chance;
   job->metrics.reads.mean |= shown.mean;
   Splits splits = splits_create(arena, splitter, data, job->n, 0);
-  const Rows rows = {job->n, splits.position, job->population->label, NULL};
+  const Rows rows = {job->n, splits.integers, job->population->label, NULL};
   job->max_replicates = splits_start(&splits, rows, job->root);
   ffi_require(job->max_replicates > 0, "splitters");
   const double width =
@@ -79,7 +76,7 @@ static void read_splits(Arena *arena, SEXP design, Job *job) {
       (double)splitter->type->most_tested(&splits) * split_row_width(job->metrics, data);
   ffi_require(width < INT_MAX, "splitters");
   job->fields = (int)width;
-  job->plan = estimators.resampling;
+  job->options = estimators.resampling;
 }
 
 typedef struct {

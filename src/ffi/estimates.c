@@ -2,10 +2,7 @@
 #include "../designs/designs.h"
 #include "../designs/split_record.h"
 #include "call.h"
-#include "entries.h"
-#include "estimator.h"
-#include "job.h"
-#include "write.h"
+#include "parts.h"
 
 #include <string.h>
 

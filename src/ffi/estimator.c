@@ -1,9 +1,5 @@
-#include "estimator.h"
-
-#include "../estimators/estimator_table.h"
-#include "../estimators/splitter_table.h"
-#include "../wrappers/tuned.h"
-#include "custom_code.h"
+#include "../wrappers/tuning.h"
+#include "parts.h"
 
 #include <limits.h>
 #include <string.h>

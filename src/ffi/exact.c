@@ -1,12 +1,9 @@
 /* The closed forms, which take a two-class table of `levels` and `mass`, and a `learner`. */
 
-#include "exact.h"
-
 #include "../exact/cell_pairs.h"
-#include "../exact/region_votes/products.h"
+#include "../exact/region_votes/terms.h"
 #include "call.h"
-#include "entries.h"
-#include "learner.h"
+#include "parts.h"
 
 #include <limits.h>
 #include <math.h>

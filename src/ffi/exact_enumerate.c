@@ -4,10 +4,7 @@
 #include "../exact/binomial.h"
 #include "../exact/enumeration/enumerate.h"
 #include "call.h"
-#include "data.h"
-#include "entries.h"
-#include "exact.h"
-#include "learner.h"
+#include "parts.h"
 
 #include <limits.h>
 

@@ -2,10 +2,8 @@
  * each test set. It returns a list of the `data`, each point's `label`, and the `rows` in each of
  * those parts, and keeps that list from the garbage collector until it is next called. An error in
  * it jumps out through the engine, which is then running on the main thread alone. */
-#include "generator.h"
 
-#include "data.h"
-#include "write.h"
+#include "parts.h"
 
 #define PARTS (1 + TEST_SETS)
 

@@ -1,11 +1,7 @@
-#include "interval.h"
-
 #include "../core/min_max.h"
 #include "../designs/intervals.h"
-#include "../estimators/splitter_table.h"
 #include "call.h"
-#include "entries.h"
-#include "write.h"
+#include "parts.h"
 
 #include <float.h>
 #include <limits.h>
@@ -113,7 +109,7 @@ void ffi_interval_design(Arena *arena, SEXP design, Job *job) {
   *method = read_method(arena, ffi_field(design, "method"));
   job->settings = 0;
   add_method(arena, method, job);
-  job->plan = method;
+  job->options = method;
   job->settings = 1;
   job->fields = tallies_fields(method->targets, job->population->data->response.classes);
 }
@@ -127,10 +123,11 @@ void ffi_coverage_design(Arena *arena, SEXP design, Job *job) {
     method[i] = read_method(arena, ffi_element(design, "methods", i));
     add_method(arena, &method[i], job);
   }
-  CoveragePlan *plan = ARENA_NEW(arena, CoveragePlan, 1);
-  *plan = (CoveragePlan){methods, method, ffi_any_doubles(design, "mean_truth", job->metrics.count),
-                         ffi_any_doubles(design, "mean_truth_error", job->metrics.count)};
-  job->plan = plan;
+  CoverageOptions *options = ARENA_NEW(arena, CoverageOptions, 1);
+  *options =
+      (CoverageOptions){methods, method, ffi_any_doubles(design, "mean_truth", job->metrics.count),
+                        ffi_any_doubles(design, "mean_truth_error", job->metrics.count)};
+  job->options = options;
 }
 
 /* From the records of a method's rounds, for one target: the estimate, the two ends, the standard

@@ -1,11 +1,7 @@
 /* Reads the specification of a simulation. */
-#include "job.h"
 
 #include "../designs/designs.h"
-#include "design.h"
-#include "learner.h"
-#include "metric.h"
-#include "population.h"
+#include "parts.h"
 
 #include <limits.h>
 
@@ -17,13 +13,13 @@ Rng ffi_seed(SEXP list) {
 static void note_tests(Job *job) {
   job->tests[TEST_SET_MAIN] = true;
   if (job->design == &cross_validation_design) {
-    const CrossValidationPlan *plan = job->plan;
-    job->tests[TEST_SET_MAIN] = plan->with_truth;
-    job->tests[TEST_SET_FIRST_FOLD] = job->tests[TEST_SET_SECOND_FOLD] = plan->with_pair;
+    const CrossValidationOptions *options = job->options;
+    job->tests[TEST_SET_MAIN] = options->with_truth;
+    job->tests[TEST_SET_FIRST_FOLD] = job->tests[TEST_SET_SECOND_FOLD] = options->with_pair;
   } else if (job->design == &holdout_design) {
-    const HoldoutPlan *plan = job->plan;
-    job->tests[TEST_SET_MAIN] = plan->with_truth;
-    job->fixed_sample = plan->fixed_sample;
+    const HoldoutOptions *options = job->options;
+    job->tests[TEST_SET_MAIN] = options->with_truth;
+    job->fixed_sample = options->fixed_sample;
   }
 }
 

@@ -1,11 +1,6 @@
-#include "learner.h"
-
-#include "../learners/learner_table.h"
-#include "../wrappers/screened.h"
-#include "../wrappers/tuned.h"
-#include "custom.h"
-#include "estimator.h"
-#include "metric.h"
+#include "../wrappers/tuning.h"
+#include "../wrappers/wrapper.h"
+#include "parts.h"
 
 #include <math.h>
 #include <string.h>
@@ -92,7 +87,7 @@ Learner ffi_learner(Arena *arena, SEXP learner, const Dataset *data) {
     for (int m = 0; m < tuning->metrics.count; m++) {
       read.main_thread_only |= tuning->metrics.metric[m].type->calls_r;
     }
-    read.plan = tuning;
+    read.tuning = tuning;
   }
   return read;
 }

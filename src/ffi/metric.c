@@ -1,7 +1,4 @@
-#include "metric.h"
-
-#include "../metrics/metric_table.h"
-#include "custom_code.h"
+#include "parts.h"
 
 #include <float.h>
 #include <string.h>

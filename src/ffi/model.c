@@ -1,8 +1,6 @@
 #include "../learners/entropy_trees/decision_tree.h"
 #include "call.h"
-#include "data.h"
-#include "entries.h"
-#include "learner.h"
+#include "parts.h"
 
 #include <limits.h>
 #include <string.h>

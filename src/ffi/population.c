@@ -1,9 +1,6 @@
-#include "population.h"
 
 #include "../populations/normal.h"
-#include "data.h"
-#include "generator.h"
-#include "write.h"
+#include "parts.h"
 
 #include <float.h>
 #include <limits.h>

@@ -1,6 +1,5 @@
 #include "../core/reducer.h"
 #include "call.h"
-#include "entries.h"
 
 #include <limits.h>
 #include <math.h>

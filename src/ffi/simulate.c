@@ -1,8 +1,5 @@
 #include "call.h"
-#include "entries.h"
-#include "job.h"
-#include "population.h"
-#include "write.h"
+#include "parts.h"
 
 #include <limits.h>
 #include <string.h>

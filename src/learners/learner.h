@@ -26,6 +26,7 @@ extern const char *const tie_rules[]; /* in the order of Ties */
 
 typedef struct LearnerType LearnerType;
 typedef struct Learner Learner;
+typedef struct Tuning Tuning;
 
 /* A learner, as the user chose it. Threads share it and never change it. */
 struct Learner {
@@ -33,10 +34,10 @@ struct Learner {
   const double *setting; /* in the order of the type's settings */
   const Learner *inner;  /* the learners that a wrapper contains, not yet prepared */
   int inner_count;
-  const void *plan;  /* those of a wrapper's settings that are not numbers */
-  const int *column; /* inside screening, each attribute's place in the user's data; else NULL */
-  void *host;        /* the callbacks of a learner written in R */
-  bool randomised;   /* a wrapper may inherit these two from the learners inside it */
+  const Tuning *tuning; /* of a tuned learner; otherwise NULL */
+  const int *column;    /* inside screening, each attribute's place in the user's data; else NULL */
+  void *host;           /* the callbacks of a learner written in R */
+  bool randomised;      /* a wrapper may inherit these two from the learners inside it */
   bool main_thread_only;
 
   /* Set by learner_prepare(). */
@@ -117,5 +118,24 @@ void shares_of_counts(const int *count, int classes, double *share);
 
 /* Turns scores into one vote, in place. Every score at or above `threshold` is tied for first. */
 void vote_by_score(double *score, int classes, double threshold, Ties ties);
+
+/* NULL if no built-in learner has the name. */
+const LearnerType *learner_type(const char *name);
+
+/* Scales weights, not all zero, so that they sum to 1. */
+static inline void normalise(double *weight, int count) {
+  double sum = 0;
+  for (int i = 0; i < count; i++) {
+    sum += weight[i];
+  }
+  for (int i = 0; i < count; i++) {
+    weight[i] /= sum;
+  }
+}
+
+/* The same points, for a learner that divides each number by its spread and so would magnify its
+ * rounding errors. Values that differ by rounding alone are made equal, though they keep their own
+ * codes. A column may also be given another origin and unit. */
+const Dataset *dataset_without_rounding(Arena *arena, const Dataset *data);
 
 #endif

@@ -1,6 +1,5 @@
 #include "gaussians.h"
-#include "normalise.h"
-#include "rounding.h"
+#include "learner.h"
 
 #include <float.h>
 #include <math.h>

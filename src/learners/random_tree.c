@@ -1,7 +1,5 @@
 #include "random_tree.h"
 
-#include "random_tree_average.h"
-
 #include <limits.h>
 
 typedef struct {

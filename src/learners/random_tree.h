@@ -34,4 +34,8 @@ typedef struct {
   RandomNode *stack;
 } RandomTree;
 
+/* The random tree's create_average() and average(). */
+void *random_tree_create_average(const Learner *learner, Arena *arena, Monitor *monitor);
+double random_tree_average(void *workspace, Rows rows, const double *mass, double *chance);
+
 #endif

@@ -1,6 +1,6 @@
 /* The random tree averaged over all its draws, by trying every attribute at every node. */
 
-#include "random_tree_average.h"
+#include "random_tree.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "rounding.h"
+#include "learner.h"
 
 #include <float.h>
 #include <math.h>

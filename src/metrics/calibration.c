@@ -1,6 +1,6 @@
 /* Calibration regresses the outcome on the prediction: by logistic regression on its logit for two
  * classes, and by least squares for numbers. */
-#include "regression.h"
+#include "metric.h"
 
 #include "../core/min_max.h"
 

@@ -121,4 +121,19 @@ double metric_value(const Metric *metric, Predicted rows, const MetricSpace *spa
 /* The no_information() of any loss for classes. */
 double loss_over_pairs(const Metric *metric, Predicted rows, const MetricSpace *space);
 
+/* NULL if no built-in metric has the name. */
+const MetricType *metric_type(const char *name);
+
+/* Moments of the responses y and the predictions p, with divisor n. */
+typedef struct {
+  double mean_y;
+  double mean_p;
+  double var_y;
+  double var_p;
+  double covariance;
+} PairMoments;
+
+/* A variance that is only rounding is given as 0. */
+PairMoments pair_moments(Predicted rows);
+
 #endif

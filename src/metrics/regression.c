@@ -1,5 +1,5 @@
 /* Metrics for a numeric response. */
-#include "regression.h"
+#include "metric.h"
 
 #include <math.h>
 

@@ -42,10 +42,7 @@ static Worker *worker_create(Arena *arena, const Job *job, Draw draw, Monitor *m
       .monitor = monitor,
       .sampler = sampler_create(arena, job->population, job->sample_size,
                                 most_fresh_rows(job->population, job->fresh)),
-      .tester = tester_create(arena, job->metrics.metric, job->population->data, job->n, monitor),
       .model = model_create(arena, job->learner, monitor),
-      .shuffled = row_buffer_create(arena, job->n),
-      .folds = folds_create(arena, job->n, job->population->data->response.labels),
       .extra = job->design->create != NULL ? job->design->create(job, arena, monitor) : NULL,
   };
   worker->sampler.draw = draw;

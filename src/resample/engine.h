@@ -2,7 +2,6 @@
 #define CVMOMENTS_ENGINE_H
 
 #include "../core/streams.h"
-#include "losses.h"
 #include "truth.h"
 
 typedef struct Design Design;
@@ -24,7 +23,7 @@ typedef struct {
   bool fixed_sample;     /* every replicate has the sample of the first */
   Rng root;
   const Design *design;
-  const void *plan; /* the design's own settings */
+  const void *options; /* of a type that the design names */
   int max_replicates;
   int settings;
   int fields; /* a record has this many numbers for each setting */
@@ -36,11 +35,8 @@ typedef struct {
   Monitor *monitor;
   Sampler sampler;
   TruthSpace truths;
-  Tester tester; /* of the first metric */
   Model model;
   Model reference;
-  RowBuffer shuffled;
-  Folds folds;
   void *extra; /* the design's own */
 } Worker;
 

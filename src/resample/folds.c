@@ -17,13 +17,13 @@ Rows rows_shuffle(RowBuffer into, Rows rows, Rng rng) {
   return (Rows){rows.count, into.point, into.label, NULL};
 }
 
-Folds folds_create(Arena *arena, int max_rows, int classes) {
+Folds folds_create(Arena *arena, int max_rows, int labels) {
   return (Folds){
-      .classes = classes,
+      .labels = labels,
       .start = ARENA_NEW(arena, int, max_rows + 1),
       .twice = row_buffer_create(arena, 2 * max_rows),
       .fold_of = ARENA_NEW(arena, int, max_rows),
-      .cursor = ARENA_NEW(arena, int, max_rows > classes ? max_rows : classes),
+      .cursor = ARENA_NEW(arena, int, max_rows > labels ? max_rows : labels),
   };
 }
 
@@ -46,7 +46,7 @@ static void find_starts(const int *key, int count, int keys, int *start) {
   }
 }
 
-void folds_assign(Folds *folds, Rows rows, int count, const int *fold_of) {
+void folds_assign(Folds *folds, Rows rows, int count, const int *fold_of, int *position) {
   folds->count = count;
   folds->rows = rows.count;
   find_starts(fold_of, rows.count, count + 1, folds->start);
@@ -55,17 +55,20 @@ void folds_assign(Folds *folds, Rows rows, int count, const int *fold_of) {
     const int place = folds->cursor[fold_of[i]]++;
     folds->twice.point[place] = rows.point[i];
     folds->twice.label[place] = rows.label[i];
+    if (position != NULL) {
+      position[place] = i;
+    }
   }
   rows_copy(folds->twice, rows.count, folds_run(folds, 0, rows.count));
 }
 
 /* Like cards sorted by suit and dealt round a table: each class goes on where the last stopped. */
 static void deal_by_class(Folds *folds, Rows rows, int count) {
-  find_starts(rows.label, rows.count, folds->classes, folds->cursor);
+  find_starts(rows.label, rows.count, folds->labels, folds->cursor);
   for (int i = 0; i < rows.count; i++) {
     folds->fold_of[i] = folds->cursor[rows.label[i]]++ % count;
   }
-  folds_assign(folds, rows, count, folds->fold_of);
+  folds_assign(folds, rows, count, folds->fold_of, NULL);
 }
 
 void folds_deal(Folds *folds, Rows rows, int count, bool stratify) {
@@ -82,13 +85,4 @@ void folds_deal(Folds *folds, Rows rows, int count, bool stratify) {
   }
   rows_copy(folds->twice, 0, rows);
   rows_copy(folds->twice, rows.count, rows);
-}
-
-void folds_label_points(const Folds *folds, int *label_of) {
-  for (int fold = 0; fold < folds->count; fold++) {
-    const Rows rows = folds_test(folds, fold);
-    for (int i = 0; i < rows.count; i++) {
-      label_of[rows.point[i]] = fold;
-    }
-  }
 }

@@ -19,24 +19,22 @@ Rows rows_shuffle(RowBuffer into, Rows rows, Rng rng);
 typedef struct {
   int count;
   int rows;
-  int classes;
+  int labels;
   int *start; /* by fold, and one more */
   RowBuffer twice;
   int *fold_of; /* by row, as dealt by class */
-  int *cursor;  /* by class or by fold */
+  int *cursor;  /* by label or by fold */
 } Folds;
 
-Folds folds_create(Arena *arena, int max_rows, int classes);
+Folds folds_create(Arena *arena, int max_rows, int labels);
 
 /* Deals rows that are already in random order. The first `rows % count` folds get one row more.
  * Stratifying also keeps each class's counts within one of each other. */
 void folds_deal(Folds *folds, Rows rows, int count, bool stratify);
 
-/* Puts each row in the fold given for it, keeping their order. */
-void folds_assign(Folds *folds, Rows rows, int count, const int *fold_of);
-
-/* Writes the fold of each point, for rows whose points are distinct. */
-void folds_label_points(const Folds *folds, int *label_of);
+/* Puts each row in the fold given for it, keeping their order. Unless `position` is NULL, it gets
+ * the place in `rows` that each row came from. */
+void folds_assign(Folds *folds, Rows rows, int count, const int *fold_of, int *position);
 
 static inline int folds_size(const Folds *folds, int fold) {
   return folds->start[fold + 1] - folds->start[fold];

@@ -46,7 +46,7 @@ AssociationSpace *association_create(Arena *arena, const Dataset *data, int max_
 void association_start(AssociationSpace *space, Rows rows) {
   space->rows = rows;
   if (space->data->response.kind == RESPONSE_CLASSES) {
-    folds_assign(&space->by_class, rows, space->data->response.classes, rows.label);
+    folds_assign(&space->by_class, rows, space->data->response.classes, rows.label, NULL);
     space->rows = folds_run(&space->by_class, 0, rows.count);
   }
 }

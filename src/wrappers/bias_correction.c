@@ -2,7 +2,7 @@
  * predictions, chooses a winner on the resample, and scores that winner on the rows left out. */
 #include "bias_correction.h"
 
-#include "../estimators/splitter_table.h"
+#include "../estimators/splitter.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "screened.h"
+#include "wrapper.h"
 
 #include "../core/ranks.h"
 #include "../core/scratch.h"

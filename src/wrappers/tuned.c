@@ -1,4 +1,4 @@
-#include "tuned.h"
+#include "tuning.h"
 
 #include "bias_correction.h"
 
@@ -24,7 +24,7 @@ typedef struct {
 } Tuned;
 
 static void prepare(Learner *learner, Arena *arena) {
-  const Tuning *tuning = learner->plan;
+  const Tuning *tuning = learner->tuning;
   const double largest_unit = (double)MOST_COPIES * largest_group(arena, learner->data);
   Shared *shared = ARENA_NEW(arena, Shared, 1);
   shared->candidate = ARENA_NEW(arena, const Learner *, learner->inner_count);
@@ -43,7 +43,7 @@ static void prepare(Learner *learner, Arena *arena) {
 }
 
 static void *create(const Learner *learner, Arena *arena, Monitor *monitor) {
-  const Tuning *tuning = learner->plan;
+  const Tuning *tuning = learner->tuning;
   const Shared *shared = learner->shared;
   const int candidates = learner->inner_count;
   Tuned *tuned = ARENA_NEW(arena, Tuned, 1);

@@ -2,17 +2,26 @@
 #define CVMOMENTS_TUNING_H
 
 #include "../estimators/estimator.h"
+#include "wrapper.h"
 
 /* How a tuned learner scores its candidates. */
-typedef struct {
+struct Tuning {
   Resampling resampling;
   const EstimatorType *estimator;
   Metrics metrics; /* the first chooses, and the others are those that est_tuning() reports */
   double ideal;    /* the first metric's best value, or NaN if that is its highest or lowest */
   bool keeps_predictions;
-} Tuning;
+};
 
 /* The best of some scores under the first metric. Equal scores go to the first, and NaN loses. */
 int tuning_winner(const Tuning *tuning, const double *score, int candidates);
+
+/* Scores its inner learners on the training rows, and fits the best. */
+extern const LearnerType tuned_learner;
+
+/* The winning candidate's score in tuning, as it is and with its bias corrected. Both are NaN
+ * unless the model is tuned by a Tuning that reports the same metrics. */
+extern const EstimatorType tuning_estimator;
+extern const EstimatorType corrected_tuning_estimator;
 
 #endif

@@ -27,4 +27,7 @@ void wrapper_predict_mean(void *state, int count, const int *point, double *mean
 void wrapper_predict_both(void *state, int count, const int *point, double *chance, double *mean);
 bool wrapper_linear_rule(const void *state, double *coefficient);
 
+/* Fits its one inner learner to the columns that are most clearly related to the response. */
+extern const LearnerType screened_learner;
+
 #endif

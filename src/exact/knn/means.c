@@ -3,7 +3,6 @@
 
 #include "../binomial.h"
 #include "../exact.h"
-#include "../sum.h"
 
 #include <string.h>
 

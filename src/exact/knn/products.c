@@ -1,6 +1,6 @@
 /* Second moments for nearest neighbours, as a sum over blocks. */
 
-#include "../sum.h"
+#include "../exact.h"
 #include "integral.h"
 
 #include <math.h>

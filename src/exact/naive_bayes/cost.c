@@ -1,4 +1,4 @@
-#include "cost.h"
+#include "splits.h"
 
 #include <math.h>
 

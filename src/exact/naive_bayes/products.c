@@ -1,8 +1,8 @@
 /* Second moments for naive Bayes, where the two models share all of their rows or none. */
 
-#include "../sum.h"
-#include "cost.h"
-#include "sweep.h"
+#include "../exact.h"
+#include "ranks.h"
+#include "splits.h"
 
 /* One thread's workspace. */
 typedef struct {

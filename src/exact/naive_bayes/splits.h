@@ -50,4 +50,17 @@ void class_splits_start(ClassSplits *splits, const View *view, int rows, bool po
 /* Writes the next split, or returns false after the last one or a stop. */
 bool class_splits_next(ClassSplits *splits, ClassSplit *split);
 
+/* The two kinds of pairing that naive Bayes has a route for. */
+typedef enum {
+  BAYES_OUT_OF_REACH,
+  BAYES_SAME_ROWS,    /* the models differ in nothing but each other's test rows */
+  BAYES_SEPARATE_ROWS /* they share no rows, and each is trained on the other's test row */
+} BayesRoute;
+
+/* Also writes the room that the route needs. */
+BayesRoute bayes_route(const Problem *problem, const Pairing *pairing, SplitRoom *room);
+
+/* The room that is enough for both. */
+SplitRoom larger_room(SplitRoom a, SplitRoom b);
+
 #endif

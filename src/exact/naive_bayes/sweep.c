@@ -2,7 +2,7 @@
  * query. Those of the first class are filed by their tier in the second query, and each of the
  * second class looks up how much lies below it there. */
 
-#include "sweep.h"
+#include "ranks.h"
 
 #include <string.h>
 

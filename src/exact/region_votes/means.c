@@ -2,7 +2,7 @@
  * tree. A tree gives a cell the vote of the deepest node on its path that has any rows. */
 
 #include "../binomial.h"
-#include "../sum.h"
+#include "../exact.h"
 #include "regions.h"
 
 typedef struct {

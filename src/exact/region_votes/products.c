@@ -2,10 +2,10 @@
  * the plane, whose characteristic function is a product over the rows. Summing it against the
  * Fourier coefficients of both votes gives the expected product of the two terms. */
 
-#include "products.h"
+#include "terms.h"
 
 #include "../../core/simd.h"
-#include "../sum.h"
+#include "../exact.h"
 #include "walk.h"
 
 #include <math.h>

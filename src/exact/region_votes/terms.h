@@ -30,4 +30,15 @@ double term_chance(const VoteTerms *terms, const VoteTerm *term);
 /* The chance that one and the same tree takes both paths. */
 double term_joint_chance(const VoteTerms *terms, const VoteTerm *a, const VoteTerm *b);
 
+/* The expected product of the two models' agreements. */
+double expected_product(const Problem *problem, const VoteTerms *terms, const Pairing *pairing);
+
+/* The size of that work for one model: its terms that do not vanish, and their frequencies. */
+typedef struct {
+  int terms;
+  double frequencies;
+} Spectrum;
+
+Spectrum spectrum_size(const Problem *problem, const VoteTerms *terms, int rows);
+
 #endif

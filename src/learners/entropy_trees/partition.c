@@ -1,6 +1,6 @@
 #include "partition.h"
 
-#include "../normalise.h"
+#include "../learner.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "search.h"
 
 #include "../cell_sums.h"
-#include "../rounding.h"
+#include "../learner.h"
 #include "tie_vote.h"
 
 #include <limits.h>

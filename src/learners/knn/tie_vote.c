@@ -7,7 +7,7 @@
  */
 #include "tie_vote.h"
 #include "../../core/gauss_legendre.h"
-#include "../normalise.h"
+#include "../learner.h"
 
 #include <math.h>
 #include <string.h>

@@ -12,7 +12,7 @@ static size_t triangle_start(int column) {
 Basis basis_create(Arena *arena, int max_rank, double tolerance) {
   return (Basis){.tolerance = tolerance,
                  .matrix.column = ARENA_NEW(arena, double *, max_rank),
-                 .source = ARENA_NEW(arena, int, max_rank),
+                 .original = ARENA_NEW(arena, int, max_rank),
                  .triangle = ARENA_NEW(arena, double, triangle_start(max_rank)),
                  .overlap = ARENA_NEW(arena, double, max_rank)};
 }
@@ -36,7 +36,7 @@ static double project_out(Basis *basis, double *column, double *loading) {
   return sqrt(dot(q.rows, column, column) / q.rows);
 }
 
-static void add_unless_aliased(Basis *basis, double *column, int source, double tolerance) {
+static void add_unless_aliased(Basis *basis, double *column, int original, double tolerance) {
   Matrix *q = &basis->matrix;
   double *loading = basis->triangle + triangle_start(q->columns);
   memset(loading, 0, (size_t)q->columns * sizeof(double));
@@ -52,7 +52,7 @@ static void add_unless_aliased(Basis *basis, double *column, int source, double 
     column[i] /= remainder;
   }
   loading[q->columns] = remainder;
-  basis->source[q->columns] = source;
+  basis->original[q->columns] = original;
   q->column[q->columns++] = column;
 }
 
@@ -74,7 +74,7 @@ void basis_restore(const Basis *basis, double *on_basis, int columns, double *co
   for (int j = basis->matrix.columns - 1; j >= 0; j--) {
     const double *loading = basis->triangle + triangle_start(j);
     const double value = on_basis[j] / loading[j];
-    coefficient[basis->source[j]] = value;
+    coefficient[basis->original[j]] = value;
     add_multiple(j, -value, loading, on_basis);
   }
 }

@@ -11,8 +11,8 @@
 typedef struct {
   double tolerance; /* a column is dropped if the earlier ones leave less than this share of it */
   Matrix matrix;
-  int *source;      /* by column: the model matrix's column that it came from */
-  double *triangle; /* packed: each source as a sum of the basis up to its own column */
+  int *original;    /* by column: the model matrix's column that it came from */
+  double *triangle; /* packed: the coefficients of each original column on the basis */
   double *overlap;  /* workspace */
 } Basis;
 

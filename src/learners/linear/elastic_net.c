@@ -310,7 +310,7 @@ static void find_test_values(const LinearScore *score, Matrix x, double *value) 
   memset(value, 0, (size_t)x.rows * sizeof(double));
   for (int j = 0; j < set->members.columns; j++) {
     if (set->coefficient[j] != 0) {
-      add_multiple(x.rows, set->coefficient[j], x.column[set->source[j]], value);
+      add_multiple(x.rows, set->coefficient[j], x.column[set->original[j]], value);
     }
   }
 }
@@ -341,7 +341,7 @@ double elastic_net_test(ElasticNet *net, NetProblem test) {
 
 static void add_coefficients(const WorkingSet *set, double sign, double *coefficient) {
   for (int j = 0; j < set->members.columns; j++) {
-    coefficient[set->source[j]] += sign * set->coefficient[j];
+    coefficient[set->original[j]] += sign * set->coefficient[j];
   }
 }
 

@@ -4,7 +4,6 @@
 #include "../../core/min_max.h"
 #include "basis.h"
 #include "cholesky.h"
-#include "penalised.h"
 #include "rule.h"
 
 #include <string.h>

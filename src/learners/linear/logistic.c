@@ -3,7 +3,6 @@
 #include "../../core/min_max.h"
 #include "basis.h"
 #include "newton.h"
-#include "penalised.h"
 #include "rule.h"
 
 typedef struct {

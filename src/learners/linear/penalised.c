@@ -3,8 +3,6 @@
  * Folds do not start from the full fit. The lasso can have many solutions, and such a start would
  * pick the one that suits the fold's own rows. */
 
-#include "penalised.h"
-
 #include "../../core/min_max.h"
 #include "../../core/units.h"
 #include "elastic_net.h"

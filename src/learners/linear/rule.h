@@ -56,4 +56,10 @@ typedef struct {
 void linear_model_predict(void *state, int count, const int *point, double *mean);
 bool linear_model_rule(const void *state, double *coefficient);
 
+/* The settings of the linear and logistic learners. */
+extern const Setting penalty_settings[];
+
+/* Their prepare(). Unless the penalty is 0, it hands the work to the penalised model. */
+void choose_by_penalty(Learner *learner, Arena *arena);
+
 #endif

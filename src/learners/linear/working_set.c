@@ -13,7 +13,7 @@ WorkingSet working_set_create(Arena *arena, int max_rows, int max_columns) {
   const int stride = few + 2; /* a power of 2 would put a whole column in one set of the cache */
   return (WorkingSet){
       .members.column = ARENA_NEW(arena, double *, max_columns),
-      .source = ARENA_NEW(arena, int, max_columns),
+      .original = ARENA_NEW(arena, int, max_columns),
       .included = ARENA_NEW(arena, bool, max_columns),
       .coefficient = ARENA_NEW(arena, double, max_columns),
       .weight = ARENA_NEW(arena, double, max_rows),
@@ -26,7 +26,7 @@ WorkingSet working_set_create(Arena *arena, int max_rows, int max_columns) {
 void working_set_add(WorkingSet *set, Matrix x, int column) {
   const int member = set->members.columns++;
   set->members.column[member] = x.column[column];
-  set->source[member] = column;
+  set->original[member] = column;
   set->coefficient[member] = 0;
   set->included[column] = true;
 }

@@ -10,7 +10,7 @@
  * squares that approximate the loss. The first member is the column of ones. */
 typedef struct {
   Matrix members;
-  int *source;         /* by member: its column in the model matrix */
+  int *original;       /* by member: its column in the model matrix */
   bool *included;      /* by column */
   double *coefficient; /* by member */
   double *weight;      /* by row */

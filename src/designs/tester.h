@@ -1,9 +1,11 @@
-#ifndef CVMOMENTS_LOSSES_H
-#define CVMOMENTS_LOSSES_H
+#ifndef CVMOMENTS_DESIGNS_TESTER_H
+#define CVMOMENTS_DESIGNS_TESTER_H
 
-#include "model.h"
+#include "../resample/model.h"
 
-/* Finds each test row's loss under one metric that is a mean over rows. */
+/* Finds each test row's loss under one metric that is a mean over rows. The cross-validation and
+ * holdout designs use it in place of a Resampler. They average 0-1 loss over random ties, which
+ * lowers the Monte Carlo error, and a Resampler would have settled those ties. */
 typedef struct {
   const Metric *metric;
   PredictionBuffer predictions;

@@ -1,8 +1,24 @@
 /* The estimators that are a formula in the evidence. */
 #include "estimator.h"
 
+#include <string.h>
+
 /* The share of a sample that a large bootstrap resample holds, as Efron rounds it. */
 #define IN_BAG 0.632
+
+void full_fit_measure(Model *model, Metrics metrics, unsigned uses, PredictionBuffer predictions,
+                      const MetricSpace *space, Rng rng, FullFit *fit) {
+  const Predicted rows = model_predict(model, model->sample, metrics.reads, predictions);
+  if (metrics.reads.chance) {
+    settle_ties(predictions.chance, rows.count, rows.data->response.classes, rng);
+  }
+  for (int m = 0; m < metrics.count && !model->monitor->stopped; m++) {
+    const Metric *metric = &metrics.metric[m];
+    const bool paired = uses & USES_NO_INFORMATION && metric->type->no_information != NULL;
+    fit[m].apparent = metric_value(metric, rows, space);
+    fit[m].no_information = paired ? metric->type->no_information(metric, rows, space) : NAN;
+  }
+}
 
 static Estimate over_splits(Mean mean, const Evidence *evidence) {
   return (Estimate){.value = mean_of(mean),
@@ -101,24 +117,28 @@ static Estimate corrected(const Evidence *evidence, FullFit fit, const Metric *m
   return estimate;
 }
 
-const EstimatorType none_estimator = {.name = "none", .combine = none};
-const EstimatorType held_out_estimator = {
-    .name = "held_out", .uses = USES_HELD_OUT, .combine = held_out};
-const EstimatorType pooled_estimator = {.name = "pooled", .uses = USES_POOLED, .combine = pooled};
-const EstimatorType by_metric_estimator = {
-    .name = "by_metric", .uses = USES_BY_METRIC, .combine = by_metric};
-const EstimatorType apparent_estimator = {
-    .name = "apparent", .uses = USES_APPARENT, .combine = apparent};
-const EstimatorType no_information_estimator = {.name = "no_information",
-                                                .uses = USES_APPARENT | USES_NO_INFORMATION,
-                                                .combine = no_information};
-const EstimatorType out_of_bag_estimator = {
-    .name = "out_of_bag", .uses = USES_BY_ROW, .combine = out_of_bag};
-const EstimatorType weighted_estimator = {
-    .name = ".632", .uses = USES_BY_ROW | USES_APPARENT, .combine = weighted};
-const EstimatorType weighted_plus_estimator = {.name = ".632+",
-                                               .uses = USES_BY_ROW | USES_APPARENT |
-                                                       USES_NO_INFORMATION,
-                                               .combine = weighted_plus};
-const EstimatorType optimism_estimator = {
-    .name = "optimism", .uses = USES_OPTIMISM | USES_APPARENT, .combine = corrected};
+static const EstimatorType built_in[] = {
+    {.name = "none", .combine = none},
+    {.name = "held_out", .uses = USES_HELD_OUT, .combine = held_out},
+    {.name = "pooled", .uses = USES_POOLED, .combine = pooled},
+    {.name = "by_metric", .uses = USES_BY_METRIC, .combine = by_metric},
+    {.name = "apparent", .uses = USES_APPARENT, .combine = apparent},
+    {.name = "no_information",
+     .uses = USES_APPARENT | USES_NO_INFORMATION,
+     .combine = no_information},
+    {.name = "out_of_bag", .uses = USES_BY_ROW, .combine = out_of_bag},
+    {.name = ".632", .uses = USES_BY_ROW | USES_APPARENT, .combine = weighted},
+    {.name = ".632+",
+     .uses = USES_BY_ROW | USES_APPARENT | USES_NO_INFORMATION,
+     .combine = weighted_plus},
+    {.name = "optimism", .uses = USES_OPTIMISM | USES_APPARENT, .combine = corrected},
+};
+
+const EstimatorType *estimator_type(const char *name) {
+  for (size_t i = 0; i < sizeof built_in / sizeof built_in[0]; i++) {
+    if (strcmp(built_in[i].name, name) == 0) {
+      return &built_in[i];
+    }
+  }
+  return NULL;
+}

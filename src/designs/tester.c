@@ -1,4 +1,4 @@
-#include "losses.h"
+#include "tester.h"
 
 Tester tester_create(Arena *arena, const Metric *metric, const Dataset *data, int max_rows,
                      Monitor *monitor) {

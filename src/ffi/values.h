@@ -1,5 +1,5 @@
-#ifndef CVMOMENTS_FFI_READ_H
-#define CVMOMENTS_FFI_READ_H
+#ifndef CVMOMENTS_FFI_VALUES_H
+#define CVMOMENTS_FFI_VALUES_H
 
 #define R_NO_REMAP
 #ifndef STRICT_R_HEADERS
@@ -7,7 +7,8 @@
 #endif
 #include <Rinternals.h>
 
-#include <stdbool.h>
+#include "../core/rng.h"
+#include "../core/threads.h"
 
 /* Limits that R/limits.R reports to the user, and that C enforces again. */
 #define MAX_CELLS 10000000
@@ -35,5 +36,13 @@ static inline void ffi_require(bool holds, const char *name) {
     ffi_refuse(name);
   }
 }
+
+/* New R vectors, not yet protected. */
+SEXP ffi_counted_from_one(const int *index, int count);
+SEXP ffi_numbers(const double *value, R_xlen_t count);
+SEXP ffi_r_seed(Rng rng);
+
+/* Sets the attribute "notices" to the threads' counts, by name. */
+void ffi_attach_notices(SEXP result, const Threads *threads);
 
 #endif
