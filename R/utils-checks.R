@@ -145,7 +145,7 @@ with_format_version <- function(x) {
   x
 }
 
-# src/ffi/read.h enforces the same two limits.
+# src/ffi/values.h enforces the same two limits.
 max_cells <- 1e7
 max_rows <- 1e7
 

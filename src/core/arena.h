@@ -14,7 +14,8 @@ typedef struct {
   void (*poll)(void);                  /* may not return; optional */
 } Arena;
 
-/* An arena inside another. It has no out_of_memory(), and jumps to `landing` instead. */
+/* An arena inside another, for use on any thread. When memory runs out it jumps to `landing`, since
+ * only the main thread may raise an error. */
 typedef struct {
   Arena arena;
   jmp_buf landing;

@@ -9,7 +9,7 @@
 typedef struct {
   int variable;  /* among the dataset's crossed variables */
   int level;     /* whose indicator it is, if the variable is nominal */
-  bool contrast; /* the interaction has no columns for the variable's first level */
+  bool contrast; /* the variable's first level is a reference, and has no column */
 } Part;
 
 /* One column, as codes. A nominal code is a level; a numeric code is a rank among the distinct
@@ -26,7 +26,7 @@ typedef struct {
 /* A variable in an interaction. It need not be an attribute by itself. */
 typedef struct {
   Attribute values;
-  int codes_used; /* by all the points; the missing code counts */
+  int codes_used; /* how many codes occur, counting the one for missing */
 } CrossedVariable;
 
 /* The points that rows can fall on: the cells of a table, or the rows of a data frame. */
@@ -44,7 +44,8 @@ typedef struct {
   bool unranked;   /* drawn numbers that were not sorted: each point has a level of its own */
 } Dataset;
 
-/* Labelled rows. A point may recur, with any labels. */
+/* Rows of a sample. Each is a point, which gives its predictors, and a label, which gives its
+ * response. Several rows may have one point, even with different labels. */
 typedef struct {
   int count;
   const int *point;
@@ -76,7 +77,8 @@ const Dataset *dataset_grid(Arena *arena, int attributes, const int *levels, Res
 /* The same points, with each numeric attribute cut at `bins` quantiles and so made nominal. */
 const Dataset *dataset_binned(Arena *arena, const Dataset *data, int bins);
 
-/* For each point, a number below `points` that equal points, and only those, share. */
+/* Numbers the points from 0, so that two have the same number only if they are equal. Every number
+ * is below `points`, but some may be unused. */
 const int *dataset_cells(Arena *arena, const Dataset *data);
 
 #endif

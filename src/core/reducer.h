@@ -19,7 +19,7 @@ static inline int reducer_products(int fields) {
   return (fields + 1) * (fields + 2) / 2;
 }
 
-/* Records must arrive in order, for the sums to be the same however they were shared out. */
+/* Records must arrive in order of replicate, so that the sums do not depend on the threads. */
 void reducer_add(const Reducer *reducer, int first, int count, const double *records);
 
 #endif

@@ -12,9 +12,9 @@ typedef struct {
 
 Scratch scratch_create(Arena *parent, Monitor *monitor);
 
-/* Frees what the last fill made, and calls `fill`, which alone may allocate from its arena.
- * Returns false after a stop, and nothing that any fill made may then be used. Running out of
- * memory stops every thread. */
+/* Frees the memory of the last fill, and calls `fill` with the empty arena. Nothing else may
+ * allocate from it. Returns false after a stop, and the memory must not then be read. Running out
+ * of memory stops every thread. */
 bool scratch_fill(Scratch scratch, void (*fill)(Arena *arena, void *context), void *context);
 
 /* On the main thread, once the others are done: raises the error if a scratch ran out of memory. */

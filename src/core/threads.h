@@ -8,7 +8,8 @@
 
 typedef struct Threads Threads;
 
-/* Events that the user is warned of, once a call and with a count. R/notices.R words them. */
+/* Events that the user is warned of, once a call and with a count. Their words are in
+ * R/learner-problems.R. */
 typedef enum {
   NOTICE_SEPARATED_FIT,
   NOTICE_FLOORED_PROBABILITY,

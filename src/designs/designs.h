@@ -10,7 +10,7 @@ typedef struct {
   int repeats;
   bool stratify;
   bool average_ties;
-  bool with_estimate; /* each of these three is work that some statistics do without */
+  bool with_estimate; /* these three let a job skip work that it does not need */
   bool with_truth;
   bool with_pair;
 } CrossValidationOptions;
@@ -27,8 +27,8 @@ typedef struct {
 
 extern const Design holdout_design;
 
-/* Estimators, set against the truth. A setting is one estimator of one metric, with the estimator
- * varying fastest. On whole data there is one replicate, and no truth. */
+/* Estimates from each sample, with its true performance. A setting is one estimator of one metric,
+ * with the estimator varying fastest. On a whole data set there is one replicate, and no truth. */
 typedef struct {
   Estimators estimators;
   bool whole_data;

@@ -4,7 +4,7 @@
 #include "interval_method.h"
 #include "interval_tally.h"
 
-/* The sample's rows outside its commonest class. */
+/* The number of the sample's rows that are not of its commonest class. */
 double count_events(const Tallies *all);
 
 /* The distances from an estimate to the two ends of an interval. */
@@ -13,8 +13,8 @@ typedef struct {
   double above;
 } Margins;
 
-/* The margins that the sample's counts would leave if the model were fixed in advance and every
- * unit were new to it. No resampling of the same units can show more. */
+/* The margins that a fixed model would get if it were tested on a sample with these counts.
+ * Resampling adds no information to the sample, so no interval may be narrower. */
 Margins least_margins(const IntervalMethod *method, const Target *target, const Tally *tally,
                       const Tallies *all, double estimate);
 

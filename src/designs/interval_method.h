@@ -22,7 +22,7 @@ typedef struct {
   double lowest; /* either limit may be infinite */
   double highest;
   bool wilson;            /* the variance is taken to shrink towards the limits */
-  bool limited_by_events; /* it has fewer degrees of freedom than the sample has events */
+  bool limited_by_events; /* its degrees of freedom are capped by the sample's events */
   Counting counting;
   double mistake; /* how far one row's loss can rise by a mistake */
 } Target;
@@ -31,7 +31,8 @@ static inline bool is_difference(const Target *target) {
   return target->of_reference < 0;
 }
 
-/* The loss of a row that is predicted as well as it can be, or alike by both learners. */
+/* The loss of a row with no mistake: the lowest possible, or 0 for a difference between learners.
+ */
 static inline double no_mistake(const Target *target) {
   return is_difference(target) ? 0 : target->lowest;
 }
@@ -42,14 +43,14 @@ typedef struct {
   IntervalKind kind;
   int units;
   int rounds;
-  Splitter of_sample; /* its splits give the centre */
-  Splitter derives;   /* conservative z and bootstrap: makes halves, or a resample */
-  Splitter of_derived;
-  int test_units;    /* of a holdout from the sample */
-  int splits;        /* corrected t: in all the rounds; otherwise, of each derived sample */
-  int centre_splits; /* bootstrap: of the sample, in each round */
-  int pool;          /* the most splits whose predictions are measured together */
-  double tail;       /* the chance of a miss on each side */
+  Splitter of_sample;  /* makes the splits that give the estimate */
+  Splitter derives;    /* makes the halves of conservative z, or a bootstrap resample */
+  Splitter of_derived; /* splits each of those */
+  int test_units;      /* of a holdout from the sample */
+  int splits;          /* corrected t: in all the rounds; otherwise, of each derived sample */
+  int centre_splits;   /* bootstrap: of the sample, in each round */
+  int pool;            /* the most splits whose predictions are measured together */
+  double tail;         /* the chance of a miss on each side */
   int quantiles;
   const double *quantile; /* for 1, 2, ... degrees of freedom; the last serves for any more */
   int targets;

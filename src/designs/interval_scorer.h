@@ -43,8 +43,8 @@ void score_split(SplitScorer *scorer, Resampler *resampler, Split split, int num
 
 void split_scorer_close_pool(SplitScorer *scorer);
 
-/* One target's losses on the units that the last split tested. Given the fold of each of the
- * sample's rows, it takes only those in `fold`. */
+/* One target's losses on the last split's test rows, summed by unit. If `fold_of_row` is not NULL,
+ * only the rows in `fold` count. */
 Sums split_scorer_losses(const SplitScorer *scorer, int target, const Units *units,
                          const Split *split, const int *fold_of_row, int fold);
 

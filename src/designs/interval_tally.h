@@ -13,17 +13,23 @@ typedef struct {
   double extra_by_rows;  /* the same, times its rows */
 } Sums;
 
-/* What resampling shows of one target. */
+/* What resampling shows of one target. The meaning of the three sums depends on the method:
+ *
+ *                   centre            inner                      spread
+ *   Wald            held-out losses
+ *   corrected t     splits' scores    losses, if stratified
+ *   conservative z  splits' scores    mean of each two halves    half their squared gap
+ *   nested          outer losses      inner folds' losses        terms of the mean squared error
+ *   bootstrap       splits' scores    noise in resamples' means  resamples' means
+ */
 typedef struct {
-  Sums centre; /* held-out losses, or the scores of splits */
-  Sums inner;  /* nested: the inner folds' losses; corrected t: the losses behind the scores;
-                  conservative z: the halves' means;
-                  bootstrap: the variance that its splits add to each resample's mean */
-  Sums spread; /* terms whose mean estimates a variance; bootstrap: the resamples' means */
+  Sums centre;
+  Sums inner;
+  Sums spread;
   double splits;
   double undefined; /* splits that gave no score */
-  double agreed;    /* splits whose score was 0, as a difference is where the learners agree */
-  double costs;     /* the sum of the rows' distances from a loss with no mistake */
+  double agreed;    /* splits that scored 0; for a difference, the learners agreed */
+  double costs;     /* the sum over rows of |loss - no_mistake()| */
   double squared_costs;
 } Tally;
 
@@ -50,7 +56,7 @@ static inline int tallies_fields(int targets, int classes) {
   return targets * TALLY_FIELDS + classes * CLASS_TALLY_FIELDS;
 }
 
-/* The tallies that a record of so many fields holds. */
+/* Views a record, of tallies_fields() numbers, as tallies. */
 static inline Tallies tallies_in(double *record, int targets, int classes) {
   return (Tallies){(Tally *)record, classes, (ClassTally *)(record + tallies_fields(targets, 0))};
 }
@@ -92,13 +98,13 @@ static inline void tally_merge(Tally *tally, const Tally *more, double sign) {
   tally->squared_costs += sign * more->squared_costs;
 }
 
-/* Over rows. */
+/* The mean over rows, not over units. */
 static inline double sums_mean(Sums sums) {
   return sums.rows > 0 ? sums.sum / sums.rows : NAN;
 }
 
-/* The variance of that mean, times the number of units. With one row in each unit, it is the
- * sample variance. What rounding leaves of the variance of equal values is not kept. */
+/* The variance of that mean, times the number of units. With one row in each unit, it is the sample
+ * variance. A result so small that it could be rounding error is given as 0. */
 static inline double sums_variance(Sums sums) {
   if (sums.count < 2) {
     return NAN;

@@ -19,7 +19,8 @@ Tester tester_create(Arena *arena, const Metric *metric, const Dataset *data, in
  * left open. Under any other loss, ties are settled by draws from `ties`. */
 const double *test_model(const Tester *tester, Model *model, Rows rows, Rng *ties);
 
-/* A loss from test_model(), with any tie that it left open settled by the stream. */
+/* Turns a chance of misclassification from test_model() into a loss of 0 or 1. Other losses are
+ * returned as they are. */
 static inline double draw_loss(const Tester *tester, double loss, Rng *ties) {
   const bool open = loss * (1 - loss) > 0 && metric_is_zero_one(tester->metric);
   return open ? rng_uniform(ties) < loss : loss;

@@ -16,7 +16,7 @@ void full_fit_measure(Model *model, Metrics metrics, unsigned uses, PredictionBu
 
 typedef struct {
   double value;     /* NaN if it is undefined */
-  double undefined; /* the share of splits, or of pools, that could not define the metric */
+  double undefined; /* the share of splits or pools on which the metric was undefined */
   bool pooled;      /* it measures the predictions of several splits together */
 } Estimate;
 

@@ -21,7 +21,7 @@ enum {
 typedef struct {
   Splitter splitter;
   unsigned uses;
-  bool pools_rounds; /* a round tests only some rows, so a pool takes in all the rounds */
+  bool pools_rounds; /* all rounds go into one pool, since each tests only some rows */
 } Resampling;
 
 /* What one split's fit predicted, with its ties settled. */
@@ -68,7 +68,7 @@ SplitResult resampler_test(Resampler *resampler, Model *model, const Split *spli
 /* Notes the classes of the sample whose results will follow. resampler_start() does this itself. */
 void resampler_expect(Resampler *resampler, Rows sample);
 
-/* The metric of some of the sample's rows, or NaN if they lack a class that it needs. */
+/* The metric of some of the sample's rows. NaN if it needs every class, and they lack one. */
 double resampler_measure(Resampler *resampler, const Metric *metric, Predicted rows);
 
 /* Adds a result to the evidence for each metric. Results must come in order, and the last must be

@@ -8,7 +8,7 @@ static int count(const Splits *splits) {
   return splits->splitter->rounds;
 }
 
-/* Rounds in the same way as test_rows() in R/holdout-moments.R. */
+/* Rounds in the same way as test_rows() in R/study-holdout-moments.R. */
 static int test_units(const Splits *splits) {
   const double units = splits->units.count;
   const double rounded = floor(units * splits->splitter->test_fraction * (1 + 1e-14) + 0.5);

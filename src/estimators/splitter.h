@@ -36,7 +36,7 @@ typedef struct {
   int rounds;
   bool stratify;
   bool by_group;
-  int folds; /* a sample with fewer units leaves out one at a time */
+  int folds; /* lowered to the number of units, if that is less */
   double test_fraction;
 
   /* The user's own splits. */
@@ -55,7 +55,7 @@ typedef struct {
   Rows sample;
   Rng root;
   Units units;
-  int round;           /* the one that is dealt, or -1 */
+  int round;           /* the round now in `folds`, or -1 */
   const int *integers; /* 0, 1, 2, ... */
   int *size;           /* workspace for counting, by unit, stratum or fold */
 
@@ -70,7 +70,7 @@ typedef struct {
   int *fold_of_row;
   Folds folds;
   int *position; /* in the sample, of each row as it lies in `folds` */
-  int *origin;   /* of the same rows, and twice over as they are; only if the sample has origins */
+  int *origin;   /* of the same rows, if they have any; stored twice, as the rows are */
 
   /* Sets that are gathered from lists of positions. */
   RowBuffer training;

@@ -29,8 +29,10 @@ typedef struct {
 /* The table has at most MAX_PAIRED_CELLS cells, and its masses add up to 1. */
 CellPairs cell_pairs_create(const Problem *problem);
 
-/* The number of ordered pairs that this pair stands for, which is 0 if another stands for it. They
- * include the mirror images, so a summand must be averaged over both orders of the two cells. */
+/* Pairs of cells that are alike by symmetry are computed once. This is the weight of a pair whose
+ * `first` is a leader: the number of ordered pairs that it counts for, or 0 if it is to be skipped.
+ * A pair also counts for its mirror image, so its summand must be averaged over both orders of the
+ * two cells. */
 static inline int cell_pair_weight(const CellPairs *pairs, int first, int second) {
   const int leader = pairs->leader[second];
   if (leader < first || pairs->orbit_size[leader] == 0) {

@@ -16,7 +16,7 @@ typedef struct {
   double plus;
 } Mass;
 
-/* A two-class population, and the means to work on it. */
+/* A two-class table, with the memory and threads to work on it. */
 typedef struct {
   int attributes;
   const int *levels;

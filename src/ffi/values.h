@@ -10,7 +10,7 @@
 #include "../core/rng.h"
 #include "../core/threads.h"
 
-/* Limits that R/limits.R reports to the user, and that C enforces again. */
+/* Limits that R/utils-checks.R reports to the user, and that C enforces again. */
 #define MAX_CELLS 10000000
 #define MAX_ROWS 10000000
 

@@ -8,9 +8,9 @@
 
 typedef enum { TIES_RANDOM, TIES_FIRST, TIES_LAST } Ties;
 
-/* The linear models count classes whose logits are this close as tied. Otherwise the rounding in a
- * fit would break a true tie, and a fold that starts from the full fit could break it toward its
- * own rows. */
+/* The linear models count classes whose logits are this close as tied. Otherwise rounding would
+ * break a true tie. A fold's fit that starts from the full fit could then break it in favour of the
+ * rows that were left out. */
 #define TIED_LOGITS 1e-7
 
 /* One argument of a learner's R constructor. */
@@ -35,7 +35,7 @@ struct Learner {
   const Learner *inner;  /* the learners that a wrapper contains, not yet prepared */
   int inner_count;
   const Tuning *tuning; /* of a tuned learner; otherwise NULL */
-  const int *column;    /* inside screening, each attribute's place in the user's data; else NULL */
+  const int *column;    /* by attribute: its column in the user's data; NULL unless screened */
   void *host;           /* the callbacks of a learner written in R */
   bool randomised;      /* a wrapper may inherit these two from the learners inside it */
   bool main_thread_only;
@@ -92,7 +92,7 @@ struct LearnerType {
   double (*average)(void *workspace, Rows rows, const double *mass, double *chance);
 };
 
-/* A copy of the learner, set to work on one data set. */
+/* A copy of the learner, prepared for one data set. */
 const Learner *learner_prepare(Arena *arena, const Learner *learner, const Dataset *data,
                                int max_rows, int max_batch);
 
@@ -133,9 +133,9 @@ static inline void normalise(double *weight, int count) {
   }
 }
 
-/* The same points, for a learner that divides each number by its spread and so would magnify its
- * rounding errors. Values that differ by rounding alone are made equal, though they keep their own
- * codes. A column may also be given another origin and unit. */
+/* A copy of the data in which values that differ by rounding alone are equal, though they keep
+ * their own codes. It is for learners that divide a column by its spread, which would magnify those
+ * differences. A column may also be shifted and rescaled. */
 const Dataset *dataset_without_rounding(Arena *arena, const Dataset *data);
 
 #endif

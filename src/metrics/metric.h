@@ -91,9 +91,9 @@ struct MetricType {
   /* The value if outcomes and predictions were paired at random. Optional. */
   double (*no_information)(const Metric *metric, Predicted rows, const MetricSpace *space);
 
-  /* These two give true values under normal predictors. Without of_normal(), a metric of numbers is
-   * measured on fresh rows. A metric of classes is integrated over the scores, as if they were a
-   * table's cells, unless it is the chance that a pair of rows is ranked in the right order. */
+  /* These two serve true values under normal predictors. A metric of numbers has a closed form in
+   * of_normal(), or else needs fresh rows. A metric of classes is summed over a grid of scores, but
+   * a concordance compares pairs of scores and has an integral of its own. */
   double (*of_normal)(NormalPair pair);
   bool is_concordance;
 };
@@ -114,8 +114,8 @@ static inline bool metric_is_mean(const Metric *metric) {
   return metric->type->losses != NULL;
 }
 
-/* NaN if the rows cannot define it. A mean over rows also leaves each row's loss, times the row's
- * mass, in the workspace. */
+/* The metric's value on the rows, or NaN if it is undefined on them. A mean over rows also leaves
+ * each row's loss, times the row's mass, in the workspace. */
 double metric_value(const Metric *metric, Predicted rows, const MetricSpace *space);
 
 /* The no_information() of any loss for classes. */
@@ -133,7 +133,7 @@ typedef struct {
   double covariance;
 } PairMoments;
 
-/* A variance that is only rounding is given as 0. */
+/* A variance so small that it could be rounding error is given as 0. */
 PairMoments pair_moments(Predicted rows);
 
 #endif

@@ -35,7 +35,8 @@ typedef struct {
   const int *group;   /* by row, if the draw was of whole groups; a group's rows lie together */
 } TruthRows;
 
-/* Models whose true performances enter one covariance must not share their fresh rows. */
+/* Two models whose true performances enter a covariance need separate fresh rows, or the noise of
+ * those rows would count as covariance. */
 typedef enum { TEST_SET_MAIN, TEST_SET_FIRST_FOLD, TEST_SET_SECOND_FOLD, TEST_SETS } TestSet;
 
 /* What one replicate needs of a population that makes new points. Sizes count groups, if any. */
@@ -76,7 +77,8 @@ struct PopulationType {
   /* The rows, or the groups, come in random order, and depend on the stream alone. */
   Rows (*draw)(Sampler *sampler, Rng rng);
 
-  /* All that the population holds outside the last sample, or else `fresh_rows` drawn from it. */
+  /* The rows that measure a true performance. If `fresh_rows` is 0, they are the whole population
+   * outside the last sample. Otherwise that many are drawn from it. */
   TruthRows (*truth_rows)(const Sampler *sampler, int fresh_rows, Rng rng);
 
   /* Each part of the draw depends on its own stream and size alone. */
@@ -102,7 +104,7 @@ Population *table_population(Arena *arena, const Dataset *data, const double *ma
 
 Sampler sampler_create(Arena *arena, const Population *population, int n, int max_fresh_rows);
 
-/* A population that makes points has made its sample already. */
+/* If the population makes new points, the sample was drawn with them. */
 static inline Rows sampler_draw(Sampler *sampler, Rng rng) {
   const Population *population = sampler->population;
   return population_makes_points(population) ? sampler->draw.sample

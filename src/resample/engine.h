@@ -17,7 +17,7 @@ typedef struct {
   bool main_thread_only;    /* something in the job calls R */
   int sample_size;          /* in rows, or in groups if the population has them */
   int n;                    /* the most rows in a sample */
-  int max_training;         /* rows in one fit, which a bootstrap of groups can take above n */
+  int max_training;         /* rows in one fit; a bootstrap of groups can exceed n */
   FreshRows fresh;
   bool tests[TEST_SETS]; /* which true performances the design finds */
   bool fixed_sample;     /* every replicate has the sample of the first */
@@ -64,10 +64,10 @@ static inline Rows worker_whole_data(const Worker *worker) {
 /* Draws a sample, and starts the model on it without fitting it. */
 Rows worker_start_sample(Worker *worker, Rng replicate);
 
-/* Of the model as it stands, in a job with one metric. */
+/* The true performance of the worker's model as it is now fitted, in a job with one metric. */
 Truth worker_truth(Worker *worker, Rng rng);
 
-/* A learner that the job has read, set to work on the job's data. */
+/* Prepares a learner for the job's data and sizes. */
 const Learner *job_prepare_learner(Arena *arena, const Job *job, const Learner *learner);
 
 /* Fills the zeroed records of `count` replicates from `first` on. Each record is a pure function

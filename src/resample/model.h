@@ -25,13 +25,13 @@ void model_fit(Model *model, Rows rows, Rng rng);
 void model_start_sample(Model *model, Rows sample, Rng rng);
 void model_fit_sample(Model *model);
 
-/* Makes the model that of `rest`, which with `fold` makes up the sample, until model_put_back().
- * That starts from the fit to the whole sample if the learner can. */
+/* Fits the model to `rest`, which is the sample without `fold`, until model_put_back(). If the
+ * learner has leave_out(), this adjusts the fit to the whole sample instead of fitting afresh. */
 void model_leave_out(Model *model, Rows fold, Rows rest, Rng rng);
 void model_put_back(Model *model, Rows fold);
 
-/* Predicts the classes of as many of the points as one batch holds into `chance`, and returns how
- * many. After a stop that is 0. */
+/* Predicts the classes of the first batch of points, into the model's `chance`. Returns the size of
+ * that batch, which is 0 after a stop. */
 int model_predict_batch(Model *model, int count, const int *point);
 
 /* Room for the predictions of some rows. */

@@ -12,10 +12,10 @@ bool rule_truth_knows(const Population *population, const Metric *metric);
 /* NULL unless the predictors are normal, and the response is a number or one of two classes. */
 RuleSpace *rule_space_create(Arena *arena, const Population *population, Monitor *monitor);
 
-/* Returns false if the model, as it stands, is no linear rule. */
+/* Reads the coefficients of the fitted model. Returns false if it is not a linear rule. */
 bool rule_space_read(RuleSpace *space, const Model *model);
 
-/* Of the rule last read, under a metric that rule_truth_knows(). */
+/* The true performance of the rule last read. rule_truth_knows() must hold for the metric. */
 double rule_truth(RuleSpace *space, const Metric *metric);
 
 #endif

@@ -10,8 +10,8 @@ typedef struct {
   double noise; /* an estimate of the variance that fresh rows add; 0 for a full sum */
 } Truth;
 
-/* How many fresh rows measure one true performance, as R/fresh-rows.R decides. 0 asks for the whole
- * population. New groups are counted as groups. */
+/* How many fresh rows measure one true performance, as R/engine-truth.R decides. 0 asks for the
+ * whole population. New groups are counted as groups. */
 typedef struct {
   int rows;
   int labelled; /* for a metric written in R, which cannot weigh the cells of a table */

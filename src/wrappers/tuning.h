@@ -13,7 +13,8 @@ struct Tuning {
   bool keeps_predictions;
 };
 
-/* The best of some scores under the first metric. Equal scores go to the first, and NaN loses. */
+/* The candidate with the best score under the first metric. A tie goes to the earlier, and NaN
+ * loses. */
 int tuning_winner(const Tuning *tuning, const double *score, int candidates);
 
 /* Scores its inner learners on the training rows, and fits the best. */

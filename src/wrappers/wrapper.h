@@ -9,11 +9,12 @@ typedef struct {
   Model *chosen; /* NULL after a stop */
 } Wrapper;
 
-/* One of a wrapper's learners, set to work on the wrapper's points. */
+/* Prepares one of a wrapper's inner learners for `data`, which has the wrapper's points. */
 const Learner *wrapper_prepare(Arena *arena, const Learner *wrapper, int inner, const Dataset *data,
                                const int *column, int max_rows);
 
-/* In prepare(), says that no inner learner gives a linear rule, so that the engine expects none. */
+/* Call this in prepare() if no inner learner has linear_rule(). The engine then knows that true
+ * values need fresh rows. */
 void wrapper_drop_linear_rule(Arena *arena, Learner *wrapper);
 
 /* wrapper_drop_linear_rule() copies a type, so types cannot be compared by address. */

@@ -7,8 +7,8 @@
 /* Moments of agreement for any number of classes, from a fit to every possible count table. */
 typedef struct Enumeration Enumeration;
 
-/* No model has more than the learner's `max_rows` rows, and none that is scored on another's
- * training row has more than `most_crossed_rows`, which is 0 if there is no such model. */
+/* Every model has at most the learner's `max_rows` rows. A model that is tested on another's
+ * training row has at most `most_crossed_rows`, which is 0 if no model is. */
 Enumeration *enumeration_create(const Learner *learner, const Outcomes *outcomes,
                                 int most_crossed_rows, Arena *arena, Threads *threads);
 

@@ -13,7 +13,7 @@ typedef struct {
   const double *mass; /* the same chances for every point, and within it every class */
 } Outcomes;
 
-/* One thread's means of fitting a learner to count tables. */
+/* One thread's workspace for fitting a learner to count tables. */
 typedef struct Scorer Scorer;
 
 /* `mass` has a run of `classes` numbers for each point. */

@@ -57,10 +57,10 @@ typedef enum {
   BAYES_SEPARATE_ROWS /* they share no rows, and each is trained on the other's test row */
 } BayesRoute;
 
-/* Also writes the room that the route needs. */
+/* The route for a pairing. Also writes the room that it needs. */
 BayesRoute bayes_route(const Problem *problem, const Pairing *pairing, SplitRoom *room);
 
-/* The room that is enough for both. */
+/* Room that is enough for either `a` or `b`. */
 SplitRoom larger_room(SplitRoom a, SplitRoom b);
 
 #endif

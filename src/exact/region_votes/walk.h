@@ -47,7 +47,7 @@ typedef struct {
 /* How many frequencies the vote needs: 0 if the term vanishes, and 1 if its vote is certain. */
 int walk_frequencies(Walk walk, double tie);
 
-/* `own_rows` of the walk's rows have no part in the other model. */
+/* The series for a walk, of whose rows `own_rows` play no part in the other model. */
 Axis walk_axis(Walk walk, double tie, int own_rows, Arena *arena, Monitor *monitor);
 
 #endif

@@ -7,7 +7,7 @@
 /* Where a split sends a point. The first two are offsets from the node's `child`. */
 typedef enum { SIDE_LOW, SIDE_HIGH, SIDE_NEITHER } Side;
 
-/* A level that does not go where an unknown one does. */
+/* Where a level is sent. Only levels that differ from the node's `unknown` are listed. */
 typedef struct {
   int level;
   Side side;

@@ -21,8 +21,8 @@ typedef struct {
 } Arrivals;
 
 /* Sends a batch of points down a tree a node at a time. Each node is then read once, and no branch
- * depends on a point. The smaller child is always taken first, so fewer nodes wait than a count has
- * bits, however deep the tree. */
+ * depends on a point. The child with fewer points is always taken first, so the stack needs only
+ * log2(points) places, however deep the tree. */
 typedef struct {
   Query *query;
   Query *dealt;

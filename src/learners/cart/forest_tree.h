@@ -28,7 +28,7 @@ typedef struct {
   int count;
 } PendingNode;
 
-/* A split, before the point between its two sides has been found. */
+/* A split whose threshold has yet to be placed between the values on its two sides. */
 typedef struct {
   const Attribute *attribute;
   int node;
@@ -37,8 +37,8 @@ typedef struct {
   bool missing_high;
 } PendingSplit;
 
-/* Sends a level that the training rows lack the way of a missing value, since its place among the
- * levels means nothing. Only a nominal attribute has the two arrays. */
+/* Recodes a level that the training rows lack as missing, since its place among the other levels
+ * means nothing. Only a nominal attribute has `seen` and `recoded`. */
 typedef struct {
   const int *code; /* what the trees read: the attribute's own codes, or else `recoded` */
   bool *seen;      /* by code */

@@ -39,7 +39,8 @@ static inline void search_start(Search *search, double threshold) {
  * first is kept. */
 void search_offer(Search *search, int attribute, int count);
 
-/* The number of members before the first of the best cuts, or 0 if no cut would do. */
+/* The number of members on the low side of the best cut, or 0 if no cut gains enough. Of tied cuts,
+ * the first is taken. */
 int search_best_cut(const Search *search);
 
 /* The first code that lies above the midpoint of two codes' values, or at it if `or_equal`. The

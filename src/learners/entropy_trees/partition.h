@@ -75,7 +75,8 @@ void partition_split(Partition *partition, int node, int attribute, int max_key)
 /* Writes the classes' shares of the rows in the last node that each point reaches. */
 void partition_predict_shares(Partition *partition, int count, const int *point, double *share);
 
-/* The key that made a child, until that child is itself split. */
+/* The key that a child's rows had in partition_split(). It is lost once the child itself is split.
+ */
 static inline int partition_key(const Partition *partition, int child) {
   return partition->member[partition->tree->node[child].first_row].key;
 }

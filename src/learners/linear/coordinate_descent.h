@@ -18,7 +18,8 @@ CoordinateDescent *coordinate_descent_create(Arena *arena, int max_rows, int max
                                              Monitor *monitor);
 
 /* A move's size is the square of a coefficient's change, times its curvature. The descent ends when
- * a sweep's largest is below `size`, or below `share` of the first sweep's. */
+ * the largest move of a sweep is below `size`, or below `share` times the largest of the first
+ * sweep. */
 typedef struct {
   double size;
   double share;

@@ -8,7 +8,7 @@ typedef struct {
   int *size;     /* by code */
   int known;     /* the rows in which it is not missing */
   int first;     /* the first level that they have */
-  bool complete; /* no point of the dataset is missing it, or has a level that they lack */
+  bool complete; /* every point of the dataset has a level that these rows have */
 } LevelCounts;
 
 /* The next three functions work on an array with an element for each crossed variable. */
@@ -19,7 +19,7 @@ void level_counts_learn(LevelCounts *counts, const Dataset *data, Rows rows);
 bool level_counts_reduce(LevelCounts *rest, const LevelCounts *whole, const Dataset *data,
                          Rows fold);
 
-/* Whether the attribute's own values serve at every point. If not, product_value() gives them. */
+/* Whether the attribute's stored values are right at every point. If not, use product_value(). */
 static inline bool is_stored(const LevelCounts *counts, const Attribute *attribute) {
   for (int k = 0; k < attribute->parts; k++) {
     if (!counts[attribute->part[k].variable].complete) {
@@ -35,8 +35,9 @@ static inline bool is_stored(const LevelCounts *counts, const Attribute *attribu
 double product_value(const LevelCounts *counts, const Dataset *data, const Attribute *product,
                      int point);
 
-/* Whether lm() would make no such column from the training rows: they lack one of its levels, or
- * that level has become the reference because they lack all the earlier ones. */
+/* Whether lm() would leave this column out, given the training rows. It does if they lack one of
+ * the column's levels, or if that level is the first that they have and so becomes the reference.
+ */
 bool is_left_out(const LevelCounts *counts, const Dataset *data, const Attribute *product);
 
 #endif

@@ -59,7 +59,7 @@ bool linear_model_rule(const void *state, double *coefficient);
 /* The settings of the linear and logistic learners. */
 extern const Setting penalty_settings[];
 
-/* Their prepare(). Unless the penalty is 0, it hands the work to the penalised model. */
+/* The prepare() of those two learners. Unless the penalty is 0, it swaps in the penalised model. */
 void choose_by_penalty(Learner *learner, Arena *arena);
 
 #endif
