@@ -1,7 +1,12 @@
-# Every exact column is arithmetic on a few ingredients. An ingredient is the
-# mean error of one model, or the covariance of the errors of two.
+# The algebra of the exact columns. C computes only basic moments (`basics`):
+# the mean error of one model, or the covariance of the errors of two. A
+# component is a weighted sum of basic moments, and a column is arithmetic on a
+# few components.
 
-mean_ingredient <- function(rows) {
+# Basic moments ----------------------------------------------------------------
+
+# The mean true error of a model trained on `rows` rows.
+basic_mean <- function(rows) {
   list(kind = "mean", key = mean_key(rows), rows = rows)
 }
 
@@ -13,7 +18,7 @@ mean_key <- function(rows) {
 # `shared` are common. `crossed` says for each whether it is tested on a row
 # that trains the other; if not, its error is its true error. With `one_fit`,
 # the two are one and the same model.
-pair_ingredient <- function(rows, shared, crossed, one_fit = FALSE) {
+basic_covariance <- function(rows, shared, crossed, one_fit = FALSE) {
   list(
     kind = "pair",
     key = paste(c("pair", rows, shared, crossed, one_fit), collapse = " "),
@@ -21,81 +26,22 @@ pair_ingredient <- function(rows, shared, crossed, one_fit = FALSE) {
   )
 }
 
-variance_ingredient <- function(rows) {
-  pair_ingredient(c(rows, rows), rows, c(0L, 0L), one_fit = TRUE)
+basic_variance <- function(rows) {
+  basic_covariance(c(rows, rows), rows, c(0L, 0L), one_fit = TRUE)
 }
 
-# A recipe is a weighted sum of ingredients.
-recipe <- function(ingredients, weights = 1) {
-  list(ingredients = ingredients[weights > 0], weights = weights[weights > 0])
+basic_keys <- function(basics) {
+  vapply(basics, `[[`, "", "key", USE.NAMES = FALSE)
 }
 
-truth_recipes <- function(rows) {
-  list(
-    mean_ge = recipe(list(mean_ingredient(rows))),
-    var_ge = recipe(list(variance_ingredient(rows)))
-  )
+basic_rows <- function(basics) {
+  sort(unique(as.integer(unlist(lapply(basics, `[[`, "rows")))))
 }
 
-# The sizes of the folds, and how many there are of each.
-fold_layout <- function(n, folds) {
-  count <- c(folds - n %% folds, n %% folds)
-  list(size = (n %/% folds + 0:1)[count > 0], count = count[count > 0])
-}
+# Components -------------------------------------------------------------------
 
-# A covariance averaged over all pairs of folds.
-fold_pair_recipe <- function(n, folds, crossed) {
-  layout <- fold_layout(n, folds)
-  count <- as.double(layout$count)
-  first <- if (length(count) == 1) 1 else c(1, 1, 2)
-  second <- if (length(count) == 1) 1 else c(1, 2, 2)
-  pairs <- ifelse(
-    first == second, choose(count[first], 2), count[first] * count[second]
-  )
-  ingredients <- Map(
-    function(s, t) pair_ingredient(n - c(s, t), n - s - t, crossed),
-    layout$size[first], layout$size[second]
-  )
-  recipe(ingredients, pairs / sum(pairs))
-}
-
-cv_recipes <- function(n, folds) {
-  layout <- fold_layout(n, folds)
-  size <- layout$size
-  share <- layout$count / folds
-  with_whole <- function(rows) pair_ingredient(c(rows, n), rows, c(1L, 0L))
-  c(truth_recipes(n), list(
-    mean_ce = recipe(lapply(n - size, mean_ingredient), share),
-    # The part of Var(HE) that comes from the variance of a fold's true error.
-    var_he = recipe(
-      lapply(n - size, variance_ingredient), share * (size - 1) / size
-    ),
-    cov_he = fold_pair_recipe(n, folds, c(1L, 1L)),
-    cov_ce_ge = recipe(lapply(n - size, with_whole), share),
-    # With two folds, the two models share no rows and so are independent.
-    cov_fold_ge = if (folds == 2) {
-      recipe(list(), numeric())
-    } else {
-      fold_pair_recipe(n, folds, c(0L, 0L))
-    }
-  ))
-}
-
-setting_recipes <- function(exact_spec) {
-  n <- as.integer(exact_spec$n)
-  holdout_recipes <- function(n_test) {
-    truth <- truth_recipes(n - n_test)
-    c(truth, list(var_he = recipe(truth$var_ge$ingredients, 1 - 1 / n_test)))
-  }
-  switch(exact_spec$verb,
-    cv = lapply(as.integer(exact_spec$folds), cv_recipes, n = n),
-    holdout = lapply(as.integer(exact_spec$n_test), holdout_recipes),
-    curve = list(truth_recipes(n))
-  )
-}
-
-# The recipes that each column of each verb rests on.
-column_recipes <- list(
+# The components that each column of each verb needs.
+column_components <- list(
   cv = list(
     mean_ce = "mean_ce",
     var_he = c("mean_ce", "var_he"),
@@ -124,40 +70,140 @@ column_recipes <- list(
   curve = list(mean_ge = "mean_ge")
 )
 
-# `NA` if an ingredient was not computed.
-recipe_value <- function(recipe, values) {
-  sum(recipe$weights * values[ingredient_keys(recipe$ingredients)])
+# For each setting, a named list of the components of all its columns.
+setting_components <- function(exact_spec) {
+  n <- as.integer(exact_spec$n)
+  holdout_components <- function(n_test) {
+    truth <- truth_components(n - n_test)
+    c(truth, list(var_he = weighted_sum(truth$var_ge$basics, 1 - 1 / n_test)))
+  }
+  switch(exact_spec$verb,
+    cv = lapply(as.integer(exact_spec$folds), cv_components, n = n),
+    holdout = lapply(as.integer(exact_spec$n_test), holdout_components),
+    curve = list(truth_components(n))
+  )
 }
 
-ingredient_keys <- function(ingredients) {
-  vapply(ingredients, `[[`, "", "key", USE.NAMES = FALSE)
+truth_components <- function(rows) {
+  list(
+    mean_ge = weighted_sum(list(basic_mean(rows))),
+    var_ge = weighted_sum(list(basic_variance(rows)))
+  )
 }
 
-# A variance within rounding of 0 is reported as 0.
-floor_variance <- function(x) {
-  replace(x, which(x < 1e-12), 0)
+cv_components <- function(n, folds) {
+  layout <- fold_layout(n, folds)
+  size <- layout$size
+  share <- layout$count / folds
+  with_whole <- function(rows) basic_covariance(c(rows, n), rows, c(1L, 0L))
+  c(truth_components(n), list(
+    mean_ce = weighted_sum(lapply(n - size, basic_mean), share),
+    # What the variance of a fold's true error contributes to Var(HE).
+    var_he = weighted_sum(
+      lapply(n - size, basic_variance), share * (size - 1) / size
+    ),
+    cov_he = fold_pair_component(n, folds, c(1L, 1L)),
+    cov_ce_ge = weighted_sum(lapply(n - size, with_whole), share),
+    # With two folds, the two models share no rows and so are independent.
+    cov_fold_ge = if (folds == 2) {
+      weighted_sum(list(), numeric())
+    } else {
+      fold_pair_component(n, folds, c(0L, 0L))
+    }
+  ))
 }
 
-# A column that lacks an ingredient is `NA`.
-cv_columns <- function(n, folds, recipes, values) {
-  part <- lapply(recipes, recipe_value, values)
-  fold_mean <- values[ingredient_keys(recipes$mean_ce$ingredients)]
+# A covariance averaged over all pairs of folds.
+fold_pair_component <- function(n, folds, crossed) {
+  layout <- fold_layout(n, folds)
+  count <- as.double(layout$count)
+  first <- if (length(count) == 1) 1 else c(1, 1, 2)
+  second <- if (length(count) == 1) 1 else c(1, 2, 2)
+  pairs <- ifelse(
+    first == second, choose(count[first], 2), count[first] * count[second]
+  )
+  basics <- Map(
+    function(s, t) basic_covariance(n - c(s, t), n - s - t, crossed),
+    layout$size[first], layout$size[second]
+  )
+  weighted_sum(basics, pairs / sum(pairs))
+}
+
+# The sizes of the folds, and how many there are of each.
+fold_layout <- function(n, folds) {
+  count <- c(folds - n %% folds, n %% folds)
+  list(size = (n %/% folds + 0:1)[count > 0], count = count[count > 0])
+}
+
+# Makes a component. Basic moments of no weight are left out.
+weighted_sum <- function(basics, weights = 1) {
+  list(basics = basics[weights > 0], weights = weights[weights > 0])
+}
+
+# The keys of a component's basic moments, and of the means that centre them.
+component_keys <- function(component) {
+  rows <- unlist(lapply(component$basics, `[[`, "rows"))
+  c(if (length(rows) > 0) mean_key(rows), basic_keys(component$basics))
+}
+
+# The distinct basic moments that the named components of all the settings need,
+# named by key.
+needed_basics <- function(components, names) {
+  flatten <- function(lists) do.call(c, c(list(list()), unname(lists)))
+  chosen <- flatten(lapply(components, `[`, names))
+  basics <- flatten(lapply(chosen, `[[`, "basics"))
+  rows <- unique(unlist(lapply(basics, `[[`, "rows")))
+  basics <- c(lapply(rows, basic_mean), basics)
+  names(basics) <- basic_keys(basics)
+  basics[!duplicated(names(basics))]
+}
+
+# `values` are named by key. The result is `NA` if one was not computed.
+component_value <- function(component, values) {
+  sum(component$weights * values[basic_keys(component$basics)])
+}
+
+# Columns ----------------------------------------------------------------------
+
+setting_columns <- function(exact_spec, setting, components, values) {
+  switch(exact_spec$verb,
+    cv = cv_columns(
+      exact_spec$n, exact_spec$folds[[setting]], components, values
+    ),
+    holdout = holdout_columns(exact_spec$n_test[[setting]], components, values),
+    curve = c(mean_ge = component_value(components$mean_ge, values))
+  )
+}
+
+# A column that lacks a basic moment is `NA`.
+cv_columns <- function(n, folds, components, values) {
+  known <- lapply(components, component_value, values)
+  fold_mean <- values[basic_keys(components$mean_ce$basics)]
   test_noise <- fold_mean * (1 - fold_mean) / fold_layout(n, folds)$size
   var_he <- floor_variance(
-    sum(recipes$mean_ce$weights * test_noise) + part$var_he
+    sum(components$mean_ce$weights * test_noise) + known$var_he
   )
-  var_ce <- floor_variance((var_he + (folds - 1) * part$cov_he) / folds)
-  var_ge <- floor_variance(part$var_ge)
-  bias <- part$mean_ce - part$mean_ge
+  var_ce <- floor_variance((var_he + (folds - 1) * known$cov_he) / folds)
+  var_ge <- floor_variance(known$var_ge)
+  bias <- known$mean_ce - known$mean_ge
   c(
-    mean_ce = part$mean_ce, var_he = var_he, cov_he = part$cov_he,
-    var_ce = var_ce, second_moment = part$mean_ce^2 + var_ce,
-    cov_fold_ge = part$cov_fold_ge, mean_ge = part$mean_ge, var_ge = var_ge,
-    cov_ce_ge = part$cov_ce_ge,
-    cor_ce_ge = correlation(part$cov_ce_ge, var_ce, var_ge),
+    mean_ce = known$mean_ce, var_he = var_he, cov_he = known$cov_he,
+    var_ce = var_ce, second_moment = known$mean_ce^2 + var_ce,
+    cov_fold_ge = known$cov_fold_ge, mean_ge = known$mean_ge, var_ge = var_ge,
+    cov_ce_ge = known$cov_ce_ge,
+    cor_ce_ge = correlation(known$cov_ce_ge, var_ce, var_ge),
     bias = bias,
-    mse = floor_variance(var_ce + var_ge - 2 * part$cov_ce_ge + bias^2)
+    mse = floor_variance(var_ce + var_ge - 2 * known$cov_ce_ge + bias^2)
   )
+}
+
+holdout_columns <- function(n_test, components, values) {
+  columns <- unlist(holdout_from_truth(
+    component_value(components$mean_ge, values),
+    floor_variance(component_value(components$var_ge, values)), n_test
+  ))
+  variances <- c("var_he", "mse")
+  replace(columns, variances, floor_variance(columns[variances]))
 }
 
 # Given the model, independent test rows make the holdout error binomial.
@@ -174,29 +220,18 @@ holdout_from_truth <- function(mean_ge, var_ge, n_test) {
   )
 }
 
-holdout_columns <- function(n_test, recipes, values) {
-  columns <- unlist(holdout_from_truth(
-    recipe_value(recipes$mean_ge, values),
-    floor_variance(recipe_value(recipes$var_ge, values)), n_test
-  ))
-  variances <- c("var_he", "mse")
-  replace(columns, variances, floor_variance(columns[variances]))
+# A variance within rounding of 0 is reported as 0.
+floor_variance <- function(x) {
+  replace(x, which(x < 1e-12), 0)
 }
 
-setting_columns <- function(exact_spec, setting, recipes, values) {
-  switch(exact_spec$verb,
-    cv = cv_columns(exact_spec$n, exact_spec$folds[[setting]], recipes, values),
-    holdout = holdout_columns(exact_spec$n_test[[setting]], recipes, values),
-    curve = c(mean_ge = recipe_value(recipes$mean_ge, values))
-  )
-}
-
-rounding_variance <- function(unit) {
-  1e-18 * unit^2
-}
-
-# A correlation that is `NA` where either variance is rounding or less.
+# `NA` where either variance is no more than rounding.
 correlation <- function(covariance, first, second, unit = 1) {
   varies <- pmin(first, second) > rounding_variance(unit)
   ifelse(varies, covariance, NA) / sqrt(ifelse(varies, first * second, 1))
+}
+
+# The largest variance that rounding alone could give, for a metric in `unit`s.
+rounding_variance <- function(unit) {
+  1e-18 * unit^2
 }

@@ -1,6 +1,6 @@
-# What an ingredient costs by each route, and what simulation would cost, judged
-# from sizes alone. A step is about a nanosecond of one core. bench/exact-auto.R
-# shows how well the choices that follow from this hold up.
+# What a basic moment would cost by each route, and what simulation would cost,
+# judged from sizes alone. A step is about a nanosecond of one core.
+# bench/exact-auto.R measures how good the resulting choices are.
 
 exact_budget <- list(
   exact_steps = 1e11, # for each setting
@@ -10,8 +10,37 @@ exact_budget <- list(
 
 exact_routes <- c("closed", "enumeration", "cell_pairs")
 
-# `steps` are for one ingredient alone, while `setup` steps serve others too.
-# `bytes` of memory are held in common, and `thread_bytes` by each thread.
+# Gives each basic moment the cheapest of the `routes`, and the cost of that.
+# Work far beyond `most_steps` may be priced as infinite.
+price_basics <- function(basics, table, routes, most_steps, call) {
+  table$class_mass <- colSums(table$mass)
+  table$outcomes <- sum(table$mass > 0)
+  table$occupied <- sum(rowSums(table$mass) > 0)
+  pairs <- Filter(function(x) x$kind == "pair", basics)
+  spectra <- spectrum_sizes(table, basic_rows(pairs), call)
+  by_cell_pairs <- if ("cell_pairs" %in% routes) {
+    cell_pair_costs(pairs, table, most_steps, call)
+  }
+  lapply(basics, function(basic) {
+    closed <- if (basic$kind == "pair") {
+      closed_pair_cost(basic, spectra)
+    } else if (ncol(table$mass) == 2) {
+      closed_mean_cost(table, basic$rows)
+    } else {
+      exact_cost(Inf)
+    }
+    costs <- list(
+      closed = closed, enumeration = enumeration_cost(basic, table),
+      cell_pairs = by_cell_pairs[[basic$key]] %||% exact_cost(Inf)
+    )[routes]
+    best <- which.min(vapply(costs, function(x) sum(x[c("steps", "setup")]), 0))
+    c(basic, list(route = routes[[best]], cost = costs[[best]]))
+  })
+}
+
+# `steps` are needed by one basic moment alone, and `setup` steps are shared
+# with others. `bytes` of memory are held once, and `thread_bytes` by each
+# thread.
 exact_cost <- function(steps, setup = 0, bytes = 0, thread_bytes = 0) {
   if (!isTRUE(bytes + thread_bytes <= exact_budget$bytes)) {
     steps <- Inf
@@ -19,50 +48,15 @@ exact_cost <- function(steps, setup = 0, bytes = 0, thread_bytes = 0) {
   c(steps = steps, setup = setup, bytes = bytes, thread_bytes = thread_bytes)
 }
 
-# What each learner takes to predict one cell.
-prediction_steps <- c(
-  majority = 8, histogram = 12, naive_bayes = 20, random_tree = 40, knn = 150
-)
-
-# The steps to simulate every column of a plan. It errs low.
-simulation_steps <- function(plan, reps) {
-  n <- plan$exact_spec$n
-  settings <- length(plan$recipes)
-  cells <- nrow(plan$table$mass)
-  predict <- prediction_steps[[plan$table$learner$kind]]
-  truth <- predict * min(cells, max(1000, n))
-  replicate <- if (plan$exact_spec$verb == "cv") {
-    work <- cv_work(plan$statistics, keep = FALSE)
-    folds <- 1000 + 10 * n + predict * min(cells, n)
-    work$with_truth * truth +
-      settings * (work$with_estimate * folds + work$with_pair * truth)
-  } else {
-    settings * (500 + 2 * n + truth)
-  }
-  reps <- reps * needed_share(plan$exact_spec)
-  summary_steps * settings + reps * (3 * n + replicate)
+total_steps <- function(basics) {
+  sum(cost_part(basics, "steps")) + max(0, cost_part(basics, "setup"))
 }
 
-# The share of its typical replicates after which a simulation may be precise
-# enough. A holdout's variance follows from the true errors, and the control
-# variate of cross-validation works better as the sample grows.
-needed_share <- function(exact_spec) {
-  switch(exact_spec$verb,
-    cv = max(0.2, min(1, 100 / exact_spec$n)),
-    holdout = 0.2,
-    curve = 1
-  )
+cost_part <- function(basics, part) {
+  vapply(basics, function(basic) basic$cost[[part]], 0)
 }
 
-# What R takes to turn one setting's replicates into estimates and their errors.
-summary_steps <- 5e6
-
-# The number of terms in the vote of a histogram or a random tree.
-term_count <- function(table) {
-  levels <- table$levels
-  branches <- prod(levels + 1) * sum(levels / (levels + 1))
-  nrow(table$mass) + (table$learner$kind == "random_tree") * branches
-}
+# Closed forms -----------------------------------------------------------------
 
 closed_mean_cost <- function(table, rows) {
   levels <- table$levels
@@ -102,25 +96,44 @@ naive_bayes_cost <- function(table, rows) {
   if (underflows || thread_bytes > exact_budget$bytes) {
     return(exact_cost(Inf))
   }
-  # A class of m rows keeps a box of counts some 7 sqrt(m) wide.
-  boxes <- sum(vapply(table$class_mass, function(share) {
+  # In a class of m rows, each count has about 7 sqrt(m) likely values.
+  likely <- sum(vapply(table$class_mass, function(share) {
     m <- seq_len(min(rows, rows * share + 3 * sqrt(rows) + 5))
     sum(pmin(m + 1, 7 * sqrt(m))^attributes + 30)
   }, 0))
   exact_cost(
-    2 * cells * boxes / factorial(attributes),
-    setup = 80 * tuples + cells * (boxes * (3 + 2^attributes / 3) + 20 * cells),
+    2 * cells * likely / factorial(attributes),
+    setup = 80 * tuples +
+      cells * (likely * (3 + 2^attributes / 3) + 20 * cells),
     bytes = 4 * tuples + 64 * cells, thread_bytes = thread_bytes
   )
 }
 
-# Sizes are rounded down to three values a doubling, so that few need pricing.
-rough_size <- function(rows) {
-  as.integer(2^(floor(3 * log2(rows)) / 3))
+# The number of terms in the vote of a histogram or a random tree.
+term_count <- function(table) {
+  levels <- table$levels
+  branches <- prod(levels + 1) * sum(levels / (levels + 1))
+  nrow(table$mass) + (table$learner$kind == "random_tree") * branches
 }
 
-# The terms and frequencies in the vote of a model of each rough size, or `NULL`
-# if the Fourier sums do not apply.
+closed_pair_cost <- function(pair, spectra) {
+  if (is.null(spectra)) {
+    return(exact_cost(Inf))
+  }
+  size <- spectra[as.character(rough_size(pair$rows)), ]
+  terms <- prod(size[, "terms"])
+  points <- prod(size[, "frequencies"]) / 2
+  # Most frequencies add a negligible amount and are skipped. These remain.
+  summed <- if (pair$shared > 0) min(points, 4000 * terms) else 0
+  steps <- 400 * terms + 5 * points + 1.2 * log2(pair$shared + 1) * summed
+  symmetric <- pair$rows[[1]] == pair$rows[[2]] &&
+    pair$crossed[[1]] == pair$crossed[[2]]
+  exact_cost(if (symmetric) steps / 2 else steps)
+}
+
+# The closed form of a covariance is a Fourier sum over the terms of two models'
+# votes. Returns a matrix of the numbers of terms and frequencies, with a row
+# for each rough size of model, or `NULL` if that form does not apply.
 spectrum_sizes <- function(table, rows, call) {
   paired <- table$learner$kind %in% c("histogram", "random_tree") &&
     ncol(table$mass) == 2 && term_count(table) <= exact_budget$paired_terms
@@ -135,19 +148,27 @@ spectrum_sizes <- function(table, rows, call) {
   sizes
 }
 
-closed_pair_cost <- function(pair, spectra) {
-  if (is.null(spectra)) {
-    return(exact_cost(Inf))
-  }
-  size <- spectra[as.character(rough_size(pair$rows)), ]
-  terms <- prod(size[, "terms"])
-  points <- prod(size[, "frequencies"]) / 2
-  # However many frequencies there are, about this many are too large to skip.
-  bright <- if (pair$shared > 0) min(points, 4000 * terms) else 0
-  steps <- 400 * terms + 5 * points + 1.2 * log2(pair$shared + 1) * bright
-  symmetric <- pair$rows[[1]] == pair$rows[[2]] &&
-    pair$crossed[[1]] == pair$crossed[[2]]
-  exact_cost(if (symmetric) steps / 2 else steps)
+# Rounds down to a power of 2^(1/3), so that few distinct sizes need pricing.
+rough_size <- function(rows) {
+  as.integer(2^(floor(3 * log2(rows)) / 3))
+}
+
+# Enumeration ------------------------------------------------------------------
+
+enumeration_cost <- function(basic, table) {
+  outcomes <- table$outcomes
+  tables <- function(rows) choose(rows + outcomes - 1, rows)
+  tables_below <- function(rows) choose(rows + outcomes - 1, rows - 1)
+  single <- basic$kind == "mean" || basic$one_fit
+  rows <- if (single) basic$rows[[1]] else basic$rows
+  width <- if (single) 2 else ifelse(basic$crossed == 1, outcomes, 1)
+  fits <- tables(rows) * vapply(rows, fit_steps, 0, table = table)
+  exact_cost(
+    sum(fits + tables_below(rows) * (outcomes * (2 + width) + 5) + 50 * rows),
+    bytes = 32 * max(tables(rows) * pmax(width, 2)) +
+      100 * length(table$mass),
+    thread_bytes = 100 * max(rows) + 24 * length(table$mass)
+  )
 }
 
 # The steps to fit one count table and predict every cell.
@@ -165,35 +186,7 @@ fit_steps <- function(table, rows) {
     table$occupied * per_cell
 }
 
-enumeration_cost <- function(ingredient, table) {
-  outcomes <- table$outcomes
-  tables <- function(rows) choose(rows + outcomes - 1, rows)
-  tables_below <- function(rows) choose(rows + outcomes - 1, rows - 1)
-  single <- ingredient$kind == "mean" || ingredient$one_fit
-  rows <- if (single) ingredient$rows[[1]] else ingredient$rows
-  width <- if (single) 2 else ifelse(ingredient$crossed == 1, outcomes, 1)
-  fits <- tables(rows) * vapply(rows, fit_steps, 0, table = table)
-  exact_cost(
-    sum(fits + tables_below(rows) * (outcomes * (2 + width) + 5) + 50 * rows),
-    bytes = 32 * max(tables(rows) * pmax(width, 2)) +
-      100 * length(table$mass),
-    thread_bytes = 100 * max(rows) + 24 * length(table$mass)
-  )
-}
-
-sums_over_cell_pairs <- function(table) {
-  table$learner$kind %in% c("knn", "naive_bayes") && ncol(table$mass) == 2 &&
-    !blurs_ties(table$learner)
-}
-
-# With very little or very much smoothing, naive Bayes scores that differ can be
-# as close as rounding leaves equal ones. Only the learner's own arithmetic,
-# which enumeration uses, then says which of them tie.
-blurs_ties <- function(learner) {
-  laplace <- learner$settings$laplace %||% 0
-  learner$kind == "naive_bayes" && laplace > 0 &&
-    (laplace < 0.001 || laplace > 1000)
-}
+# Sums over pairs of cells -----------------------------------------------------
 
 # The cost of summing each covariance over pairs of cells, named by key. It
 # depends on the table's symmetries, which C finds. `NULL` if the route does not
@@ -210,47 +203,61 @@ cell_pair_costs <- function(pairs, table, most_steps, call) {
   )
 }
 
-# Gives each ingredient the cheapest of the `routes`, and the cost of that.
-# Work far beyond `most_steps` may be priced as infinite.
-price_ingredients <- function(ingredients, table, routes, most_steps, call) {
-  table$class_mass <- colSums(table$mass)
-  table$outcomes <- sum(table$mass > 0)
-  table$occupied <- sum(rowSums(table$mass) > 0)
-  pairs <- Filter(function(x) x$kind == "pair", ingredients)
-  spectra <- spectrum_sizes(table, ingredient_rows(pairs), call)
-  by_cell_pairs <- if ("cell_pairs" %in% routes) {
-    cell_pair_costs(pairs, table, most_steps, call)
+sums_over_cell_pairs <- function(table) {
+  table$learner$kind %in% c("knn", "naive_bayes") && ncol(table$mass) == 2 &&
+    !blurs_ties(table$learner)
+}
+
+# With very little or very much smoothing, two different naive Bayes scores can
+# be within rounding of each other. Whether they tie then depends on the
+# learner's own arithmetic, which only enumeration uses.
+blurs_ties <- function(learner) {
+  laplace <- learner$settings$laplace %||% 0
+  learner$kind == "naive_bayes" && laplace > 0 &&
+    (laplace < 0.001 || laplace > 1000)
+}
+
+# Simulation -------------------------------------------------------------------
+
+# The steps that it would take to simulate the columns wanted, on the low side.
+simulation_steps <- function(selection, reps) {
+  n <- selection$exact_spec$n
+  settings <- length(selection$components)
+  cells <- nrow(selection$table$mass)
+  predict <- prediction_steps[[selection$table$learner$kind]]
+  truth <- predict * min(cells, max(1000, n))
+  replicate <- if (selection$exact_spec$verb == "cv") {
+    work <- cv_work(selection$statistics, keep = FALSE)
+    folds <- 1000 + 10 * n + predict * min(cells, n)
+    work$with_truth * truth +
+      settings * (work$with_estimate * folds + work$with_pair * truth)
+  } else {
+    settings * (500 + 2 * n + truth)
   }
-  lapply(ingredients, function(ingredient) {
-    closed <- if (ingredient$kind == "pair") {
-      closed_pair_cost(ingredient, spectra)
-    } else if (ncol(table$mass) == 2) {
-      closed_mean_cost(table, ingredient$rows)
-    } else {
-      exact_cost(Inf)
-    }
-    costs <- list(
-      closed = closed, enumeration = enumeration_cost(ingredient, table),
-      cell_pairs = by_cell_pairs[[ingredient$key]] %||% exact_cost(Inf)
-    )[routes]
-    best <- which.min(vapply(costs, function(x) sum(x[c("steps", "setup")]), 0))
-    c(ingredient, list(route = routes[[best]], cost = costs[[best]]))
-  })
+  reps <- reps * needed_share(selection$exact_spec)
+  summary_steps * settings + reps * (3 * n + replicate)
 }
 
-total_steps <- function(ingredients) {
-  sum(cost_part(ingredients, "steps")) + max(0, cost_part(ingredients, "setup"))
+# The steps that each learner takes to predict one cell.
+prediction_steps <- c(
+  majority = 8, histogram = 12, naive_bayes = 20, random_tree = 40, knn = 150
+)
+
+# The steps that R takes to summarise one setting's replicates.
+summary_steps <- 5e6
+
+# The share of the typical number of replicates that a simulation is likely to
+# need. A holdout needs few, as its variance follows from the true errors. So
+# does cross-validation of a large sample, where the control variate works well.
+needed_share <- function(exact_spec) {
+  switch(exact_spec$verb,
+    cv = max(0.2, min(1, 100 / exact_spec$n)),
+    holdout = 0.2,
+    curve = 1
+  )
 }
 
-cost_part <- function(ingredients, part) {
-  vapply(ingredients, function(ingredient) ingredient$cost[[part]], 0)
-}
-
-ingredient_rows <- function(ingredients) {
-  sort(unique(as.integer(unlist(lapply(ingredients, `[[`, "rows")))))
-}
-
-# Which parts of a replicate some statistics need.
+# What a replicate of cv_moments() must compute to give these statistics.
 cv_work <- function(statistics, keep) {
   list(
     with_estimate = keep || statistics_need(statistics, "estimate"),

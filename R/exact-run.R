@@ -1,59 +1,45 @@
+# Computes the basic moments of a selection in C, each by its own route, and
+# turns them into columns.
+
 # Returns the exact columns of each setting, as a list of named vectors.
-run_exact <- function(plan, threads, call) {
-  ingredients <- plan$ingredients
-  on_route <- function(route) Filter(function(x) x$route == route, ingredients)
+run_exact <- function(selection, threads, call) {
+  basics <- selection$basics
+  on_route <- function(route) Filter(function(x) x$route == route, basics)
   raw <- with_c_errors(
     c(
       numeric(),
-      run_closed_forms(on_route("closed"), plan$table, threads),
-      run_enumeration(on_route("enumeration"), plan$table, threads),
-      run_cell_pairs(on_route("cell_pairs"), plan$table, threads)
+      run_closed_forms(on_route("closed"), selection$table, threads),
+      run_enumeration(on_route("enumeration"), selection$table, threads),
+      run_cell_pairs(on_route("cell_pairs"), selection$table, threads)
     ),
     call
   )
-  values <- vapply(ingredients, error_moment, 0, raw = raw)
-  lapply(seq_along(plan$recipes), function(setting) {
-    exact <- plan$columns[[setting]]
+  values <- vapply(basics, error_moment, 0, raw = raw)
+  lapply(seq_along(selection$components), function(setting) {
+    exact <- selection$columns[[setting]]
     if (length(exact) == 0) {
       return(numeric())
     }
-    recipes <- plan$recipes[[setting]]
-    columns <- setting_columns(plan$exact_spec, setting, recipes, values)
+    columns <- setting_columns(
+      selection$exact_spec, setting, selection$components[[setting]], values
+    )
     clamp_statistics(columns[exact])
   })
 }
 
-# C returns raw moments of agreement, which is 1 - 2 * loss. This turns one into
-# a central moment of error.
-error_moment <- function(ingredient, raw) {
-  means <- raw[mean_key(ingredient$rows)]
-  if (ingredient$kind == "mean") {
-    return(max(0, min(1, (1 - means) / 2)))
-  }
-  covariance <- (raw[[ingredient$key]] - prod(means)) / 4
-  # A difference this small is only the rounding of its two terms.
-  if (abs(covariance) < 1e-15) 0 else covariance
-}
-
-affordable_threads <- function(ingredients, threads) {
-  room <- exact_budget$bytes - max(cost_part(ingredients, "bytes"))
-  each <- max(1, cost_part(ingredients, "thread_bytes"))
-  max(1, min(threads, floor(room / each)))
-}
-
-run_closed_forms <- function(ingredients, table, threads) {
-  if (length(ingredients) == 0) {
+run_closed_forms <- function(basics, table, threads) {
+  if (length(basics) == 0) {
     return(NULL)
   }
-  table$threads <- affordable_threads(ingredients, threads)
-  is_pair <- vapply(ingredients, function(x) x$kind == "pair", NA)
-  rows <- ingredient_rows(ingredients[!is_pair])
+  table$threads <- affordable_threads(basics, threads)
+  is_pair <- vapply(basics, function(x) x$kind == "pair", NA)
+  rows <- basic_rows(basics[!is_pair])
   means <- if (length(rows) > 0) {
     rlang::set_names(
       .Call(ffi_closed_means, c(table, list(rows = rows))), mean_key(rows)
     )
   }
-  products <- vapply(ingredients[is_pair], function(pair) {
+  products <- vapply(basics[is_pair], function(pair) {
     .Call(ffi_closed_product, c(table, list(pairing = pair)))
   }, 0)
   c(means, products)
@@ -69,51 +55,20 @@ run_cell_pairs <- function(pairs, table, threads) {
   rlang::set_names(products, names(pairs))
 }
 
-run_enumeration <- function(ingredients, table, threads) {
-  if (length(ingredients) == 0) {
+run_enumeration <- function(basics, table, threads) {
+  if (length(basics) == 0) {
     return(NULL)
   }
-  pairs <- Filter(function(x) x$kind == "pair" && !x$one_fit, ingredients)
-  rows <- ingredient_rows(ingredients)
+  pairs <- Filter(function(x) x$kind == "pair" && !x$one_fit, basics)
+  rows <- basic_rows(basics)
   raw <- .Call(ffi_enumerate, c(occupied_cells(table), list(
     rows = rows, pairings = pairs,
-    threads = affordable_threads(ingredients, threads)
+    threads = affordable_threads(basics, threads)
   )))
   moments <- rbind(
-    mean_key(rows), ingredient_keys(lapply(rows, variance_ingredient))
+    mean_key(rows), basic_keys(lapply(rows, basic_variance))
   )
-  rlang::set_names(raw, c(moments, names(pairs)))[names(ingredients)]
-}
-
-table_learners <- c(
-  "majority", "histogram", "naive_bayes", "knn", "random_tree"
-)
-
-# Reduces a table to what the learner can tell apart. Returns the
-# attributes' `levels`, the `mass` with a row for each cell and a column for
-# each class, and the `learner` that is equivalent there.
-exact_table <- function(p, learner) {
-  extents <- dim(p) %||% length(p)
-  classes <- extents[[length(extents)]]
-  levels <- extents[-length(extents)]
-  levels <- levels[levels > 1]
-  mass <- matrix(as.double(p), ncol = classes)
-  kind <- learner$kind
-  if (kind == "majority" || (length(levels) == 0 && kind != "knn")) {
-    kind <- "histogram"
-    mass <- matrix(colSums(mass), 1)
-  }
-  if (kind == "histogram") {
-    mass <- mass[rowSums(mass) > 0, , drop = FALSE]
-    levels <- nrow(mass)[nrow(mass) > 1]
-  }
-  settings <- default_settings(kind)
-  settings[names(learner$settings)] <- learner$settings
-  list(
-    levels = as.integer(levels),
-    mass = mass / sum(mass),
-    learner = list(kind = kind, settings = settings)
-  )
+  rlang::set_names(raw, c(moments, names(pairs)))[names(basics)]
 }
 
 # The table as enumeration takes it. Cells that never occur are left out, so
@@ -134,4 +89,23 @@ occupied_cells <- function(table) {
     mass = t(table$mass[cells, , drop = FALSE]),
     learner = table$learner
   )
+}
+
+# As many of the `threads` as the memory budget has room for.
+affordable_threads <- function(basics, threads) {
+  room <- exact_budget$bytes - max(cost_part(basics, "bytes"))
+  each <- max(1, cost_part(basics, "thread_bytes"))
+  max(1, min(threads, floor(room / each)))
+}
+
+# C scores a prediction 1 if it is right and -1 if not, and returns the `raw`
+# moments of that score. This turns one into a central moment of the error.
+error_moment <- function(basic, raw) {
+  means <- raw[mean_key(basic$rows)]
+  if (basic$kind == "mean") {
+    return(max(0, min(1, (1 - means) / 2)))
+  }
+  covariance <- (raw[[basic$key]] - prod(means)) / 4
+  # A difference this small is only the rounding of its two terms.
+  if (abs(covariance) < 1e-15) 0 else covariance
 }

@@ -97,7 +97,7 @@ plan_case <- function(case, study, request, call) {
     # Exact work is weighed against a simulation of at least the typical length,
     # since a shorter one would be imprecise.
     reps <- max(request$reps, replicate_limits(request$precision)$typical)
-    plan_exact(
+    select_exact(
       case$population, case$learner, study$exact_spec, request$statistics,
       request$method, call, reps
     )

@@ -7,14 +7,14 @@ exact_mean_columns <- c("mean_ce", "mean_ge", "bias")
 # The public verbs take the cheaper route, so a test of one route asks for it.
 by_route <- function(route, p, learner, n, folds, ...,
                      statistics = exact_cv_columns, threads = 1) {
-  plan <- plan_exact(
+  selection <- select_exact(
     list(kind = "table", p = p / sum(p)),
     list(kind = learner, settings = list(...), label = learner),
     list(verb = "cv", n = n, folds = folds, repeats = 1, stratify = FALSE),
     statistics, "exact", NULL,
     routes = c(route, if (route == "closed") "cell_pairs")
   )
-  do.call(rbind, lapply(run_exact(plan, threads, NULL), `[`, statistics))
+  do.call(rbind, lapply(run_exact(selection, threads, NULL), `[`, statistics))
 }
 
 closed_form_columns <- function(kind) {

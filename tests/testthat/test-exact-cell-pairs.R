@@ -142,30 +142,30 @@ test_that("naive Bayes gives the same bits on one thread and on two", {
 
 test_that("the promised sizes are accepted, and larger ones refused", {
   withr::local_seed(4)
-  plan <- function(p, learner, n, folds, statistics = exact_cv_columns) {
+  selection <- function(p, learner, n, folds, statistics = exact_cv_columns) {
     spec <- list(verb = "cv", n = n, folds = folds)
-    plan_exact(pop_table(p), learner, spec, statistics, "exact", NULL)
+    select_exact(pop_table(p), learner, spec, statistics, "exact", NULL)
   }
   random <- function(...) array(stats::rexp(2 * prod(...)), c(..., 2))
   for (n in c(100, 1000)) {
-    expect_no_error(plan(random(2, 2, 2, 2, 2), learner_knn(8), n, 7))
-    expect_no_error(plan(pop_benchmark(5, 3)$p, learner_knn(8), n, 7))
-    expect_no_error(plan(pop_benchmark(8, 2)$p, learner_knn(8), n, 7))
-    expect_no_error(plan(pop_benchmark(10, 2)$p, learner_knn(8), n, 7))
+    expect_no_error(selection(random(2, 2, 2, 2, 2), learner_knn(8), n, 7))
+    expect_no_error(selection(pop_benchmark(5, 3)$p, learner_knn(8), n, 7))
+    expect_no_error(selection(pop_benchmark(8, 2)$p, learner_knn(8), n, 7))
+    expect_no_error(selection(pop_benchmark(10, 2)$p, learner_knn(8), n, 7))
   }
   bayes <- learner_naive_bayes()
   for (p in list(random(2, 2, 2), random(4, 2), random(8))) {
-    expect_no_error(plan(p, bayes, 100, 100, bayes_columns(100, 100)))
-    expect_no_error(plan(p, bayes, 100, c(2, 7), c("var_he", "var_ge")))
+    expect_no_error(selection(p, bayes, 100, 100, bayes_columns(100, 100)))
+    expect_no_error(selection(p, bayes, 100, c(2, 7), c("var_he", "var_ge")))
   }
   refused <- function(code, pattern = NULL) {
     expect_error(code, pattern, class = "cvmoments_error_out_of_reach")
   }
-  refused(plan(random(rep(2, 10)), learner_knn(8), 100, 7))
-  refused(plan(random(2, 2, 2), bayes, 100, 10, "var_ce"))
-  refused(plan(random(2, 2, 2), bayes, 1000, 10, "var_ge"))
+  refused(selection(random(rep(2, 10)), learner_knn(8), 100, 7))
+  refused(selection(random(2, 2, 2), bayes, 100, 10, "var_ce"))
+  refused(selection(random(2, 2, 2), bayes, 1000, 10, "var_ge"))
   refused(
-    plan(random(2, 2, 2), learner_naive_bayes(1e-6), 100, 2, "var_ge"),
+    selection(random(2, 2, 2), learner_naive_bayes(1e-6), 100, 2, "var_ge"),
     "laplace"
   )
 })
@@ -190,7 +190,7 @@ test_that("a time limit stops the sums over pairs of cells", {
   withr::local_seed(5)
   stopped <- function(learner, levels, n) {
     table <- exact_table(rough_table(c(levels, 2)), learner)
-    pair <- pair_ingredient(c(n, n) - 1L, n - 2L, c(1L, 1L))
+    pair <- basic_covariance(c(n, n) - 1L, n - 2L, c(1L, 1L))
     arguments <- list(pairings = rep(list(pair), 50), threads = 2L)
     withr::defer(setTimeLimit())
     setTimeLimit(elapsed = 0.3, transient = TRUE)
@@ -202,7 +202,7 @@ test_that("a time limit stops the sums over pairs of cells", {
 
 test_that("C refuses sums over pairs of cells that it has no route for", {
   p <- array(1:8 / 36, c(2, 2, 2))
-  products <- function(learner, pair = variance_ingredient(5L), ...) {
+  products <- function(learner, pair = basic_variance(5L), ...) {
     arguments <- c(
       exact_table(p, learner), list(pairings = list(pair), threads = 1L)
     )
@@ -212,11 +212,11 @@ test_that("C refuses sums over pairs of cells that it has no route for", {
   expect_error(products(learner_random_tree()), "`kind`")
   expect_error(products(learner_knn(17)), "`pairings`")
   expect_error(products(learner_knn(), mass = rep(1, 8)), "`mass`")
-  expect_error(products(bayes, variance_ingredient(100000L)), "`pairings`")
+  expect_error(products(bayes, basic_variance(100000L)), "`pairings`")
   expect_error(
-    products(bayes, pair_ingredient(c(5L, 5L), 2L, c(1L, 1L))), "`pairings`"
+    products(bayes, basic_covariance(c(5L, 5L), 2L, c(1L, 1L))), "`pairings`"
   )
   expect_error(
-    products(bayes, pair_ingredient(c(5L, 5L), 5L, c(1L, 1L))), "`shared`"
+    products(bayes, basic_covariance(c(5L, 5L), 5L, c(1L, 1L))), "`shared`"
   )
 })

@@ -26,7 +26,7 @@ test_that("holdout columns are vectorised, with NA for a constant", {
 
 test_that("pairs of unequal folds are weighted by their numbers", {
   # Eleven rows make one fold of 2 and three of 3.
-  pairs <- fold_pair_recipe(11L, 4L, c(1L, 1L))
-  expect_equal(lapply(pairs$ingredients, `[[`, "rows"), list(9:8, c(8, 8)))
+  pairs <- fold_pair_component(11L, 4L, c(1L, 1L))
+  expect_equal(lapply(pairs$basics, `[[`, "rows"), list(9:8, c(8, 8)))
   expect_equal(pairs$weights, c(3, 3) / 6)
 })

@@ -146,7 +146,7 @@ test_that("both routes give the same bits on one thread and on two", {
 test_that("C refuses arguments that would take it out of bounds", {
   table <- exact_table(array(1:8 / 36, c(2, 2, 2)), list(kind = "random_tree"))
   good <- c(table, list(
-    rows = 5L, threads = 1L, pairing = variance_ingredient(5L)
+    rows = 5L, threads = 1L, pairing = basic_variance(5L)
   ))
   altered <- function(...) utils::modifyList(good, list(...))
   expect_error(.Call(ffi_closed_means, altered(rows = 3:2)), "`rows`")

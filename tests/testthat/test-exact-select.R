@@ -1,6 +1,6 @@
-plan_for <- function(extents, learner, spec, statistics, method = "auto") {
+selection_for <- function(extents, learner, spec, statistics, method = "auto") {
   p <- array(seq_len(prod(extents)) %% 7 + 1, extents)
-  plan_exact(
+  select_exact(
     list(kind = "table", p = p / sum(p)),
     list(kind = learner, settings = list(k = 5), label = learner),
     spec, statistics, method, NULL, reps = 5000
@@ -13,7 +13,7 @@ cv_spec <- function(n, folds) {
 
 test_that("auto takes what is cheap and leaves the rest", {
   columns <- function(extents, learner) {
-    plan_for(extents, learner, cv_spec(100, 10), exact_cv_columns)$columns
+    selection_for(extents, learner, cv_spec(100, 10), exact_cv_columns)$columns
   }
   expect_setequal(columns(c(2, 2, 2, 2), "histogram")[[1]], exact_cv_columns)
   tree <- columns(c(2, 2, 2, 2), "random_tree")[[1]]
@@ -24,33 +24,36 @@ test_that("auto takes what is cheap and leaves the rest", {
   expect_length(columns(c(3, 3, 3), "histogram")[[1]], 0)
 })
 
-test_that("a plan with nothing in it runs to empty vectors", {
-  plan <- plan_for(c(2, 2), "id3", cv_spec(100, c(2, 10)), exact_cv_columns)
-  expect_identical(run_exact(plan, 1, NULL), list(numeric(), numeric()))
+test_that("a selection with nothing in it runs to empty vectors", {
+  selection <- selection_for(
+    c(2, 2), "id3", cv_spec(100, c(2, 10)), exact_cv_columns
+  )
+  expect_identical(run_exact(selection, 1, NULL), list(numeric(), numeric()))
 })
 
 test_that("columns that need no more work come free", {
   withr::local_options(cvmoments.exact_steps = 2e9)
   wide <- c(rep(3, 7), 2)
-  plan <- plan_for(wide, "knn", cv_spec(100, c(2, 10, 100)), "mean_ce")
-  expect_setequal(plan$columns[[1]], c("mean_ce", "cov_fold_ge"))
-  expect_setequal(plan$columns[[2]], "mean_ce")
-  expect_setequal(plan$columns[[3]], c("mean_ce", "var_he"))
-  one_out <- run_exact(plan, 1, NULL)[[3]]
+  spec <- cv_spec(100, c(2, 10, 100))
+  selection <- selection_for(wide, "knn", spec, "mean_ce")
+  expect_setequal(selection$columns[[1]], c("mean_ce", "cov_fold_ge"))
+  expect_setequal(selection$columns[[2]], "mean_ce")
+  expect_setequal(selection$columns[[3]], c("mean_ce", "var_he"))
+  one_out <- run_exact(selection, 1, NULL)[[3]]
   expect_equal(
     one_out[["var_he"]], one_out[["mean_ce"]] * (1 - one_out[["mean_ce"]])
   )
 
   spec <- list(verb = "holdout", n = 100, n_test = 1, sampling = "fresh")
-  plan <- plan_for(wide, "knn", spec, "var_he", "exact")
-  one_row <- run_exact(plan, 1, NULL)[[1]]
+  selection <- selection_for(wide, "knn", spec, "var_he", "exact")
+  one_row <- run_exact(selection, 1, NULL)[[1]]
   expect_equal(one_row[["var_he"]], one_out[["var_he"]])
 })
 
-test_that("only the ingredients of the columns wanted are planned, once each", {
+test_that("only the basic moments that are needed are selected, once each", {
   keys <- function(statistics) {
     spec <- cv_spec(100, c(10, 11))
-    names(plan_for(c(3, 2), "histogram", spec, statistics)$ingredients)
+    names(selection_for(c(3, 2), "histogram", spec, statistics)$basics)
   }
   expect_setequal(keys("mean_ge"), "mean 100")
   expect_setequal(keys("bias"), c("mean 90", "mean 91", "mean 100"))
@@ -58,8 +61,9 @@ test_that("only the ingredients of the columns wanted are planned, once each", {
 
 test_that("the sizes in the help page are within reach", {
   reaches <- function(extents, learner, n, statistics = exact_cv_columns) {
-    plan <- plan_for(extents, learner, cv_spec(n, 7), statistics, "exact")
-    expect_true(all(statistics %in% plan$columns[[1]]))
+    spec <- cv_spec(n, 7)
+    selection <- selection_for(extents, learner, spec, statistics, "exact")
+    expect_true(all(statistics %in% selection$columns[[1]]))
   }
   widest <- c(rep(3, 10), 2)
   reaches(2, "majority", 1e6)
@@ -80,16 +84,16 @@ test_that("the sizes in the help page are within reach", {
 
 test_that("the largest sizes are priced without overflow", {
   for (learner in table_learners) {
-    expect_silent(plan_for(
+    expect_silent(selection_for(
       c(rep(3, 10), 2), learner, cv_spec(1e7L, c(7L, 1e7L)), exact_cv_columns
     ))
   }
 })
 
 test_that("threads give way to the memory budget", {
-  ingredients <- list(list(cost = exact_cost(1, 0, 1e8, 2e8)))
-  expect_equal(affordable_threads(ingredients, 64), 3)
-  expect_equal(affordable_threads(ingredients, 2), 2)
+  basics <- list(list(cost = exact_cost(1, 0, 1e8, 2e8)))
+  expect_equal(affordable_threads(basics, 64), 3)
+  expect_equal(affordable_threads(basics, 2), 2)
 })
 
 test_that("a longer simulation is worth more exact work", {

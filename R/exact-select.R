@@ -1,3 +1,12 @@
+# Selects the columns to compute exactly, before any work is done. A selection
+# is a list of:
+#   exact_spec  the verb and its settings
+#   statistics  the columns wanted
+#   table       the population and learner, from exact_table()
+#   components  for each setting, its components; see R/exact-columns.R
+#   basics      the basic moments to compute, each with its route and cost
+#   columns     for each setting, the names of the columns that will be exact
+
 #' Moments without simulation noise
 #'
 #' @description
@@ -110,95 +119,33 @@
 #' @name exact_methods
 NULL
 
-# Decides which columns to compute exactly, and how. `exact_spec` is a list of
-# `verb` ("cv", "holdout" or "curve") and `n`, with `folds`, `repeats` and
-# `stratify`, or with `n_test` and `sampling`. The plan holds the `recipes` and
-# exact `columns` of each setting, and the priced `ingredients` to compute.
-# `reps` is the length of the simulation that "auto" would otherwise run.
-plan_exact <- function(population, learner, exact_spec, statistics, method,
+# `exact_spec` is a list of `verb` ("cv", "holdout" or "curve") and `n`, with
+# `folds`, `repeats` and `stratify`, or with `n_test` and `sampling`. `reps` is
+# the length of the simulation that "auto" would otherwise run. Tests narrow
+# `routes` to check one route against another.
+select_exact <- function(population, learner, exact_spec, statistics, method,
                        call, reps = NULL, routes = exact_routes) {
-  recipes <- setting_recipes(exact_spec)
-  plan <- list(
-    exact_spec = exact_spec, recipes = recipes, ingredients = list(),
-    columns = rep(list(character()), length(recipes))
+  components <- setting_components(exact_spec)
+  selection <- list(
+    exact_spec = exact_spec, components = components, basics = list(),
+    columns = rep(list(character()), length(components))
   )
   obstacle <- exact_obstacle(population, learner, exact_spec)
   if (!is.null(obstacle)) {
     if (method == "exact") refuse_obstacle(obstacle, call)
-    return(plan)
+    return(selection)
   }
-  plan$table <- exact_table(population$p, learner)
-  plan$statistics <- statistics
+  selection$table <- exact_table(population$p, learner)
+  selection$statistics <- statistics
   if (method == "auto") {
-    return(plan_auto(plan, reps, routes, call))
+    return(select_auto(selection, reps, routes, call))
   }
-  priced <- price_plan(plan, routes, exact_budget$exact_steps, call)
-  check_reach(plan, priced, statistics, learner$label, call)
-  settle_plan(plan, priced)
+  priced <- price_selection(selection, routes, exact_budget$exact_steps, call)
+  check_reach(selection, priced, learner$label, call)
+  settle_selection(selection, priced)
 }
 
-# Exact work may take as long as the simulation if it leaves nothing to
-# simulate. Otherwise it only adds to the simulation, and gets a small share.
-plan_auto <- function(plan, reps, routes, call) {
-  chosen <- chosen_exact_steps(call)
-  steps <- chosen %||% simulation_steps(plan, reps)
-  priced <- price_plan(plan, routes, steps, call)
-  if (total_steps(priced) > steps) {
-    priced <- fill_budget(plan, priced, chosen %||% (steps / 20))
-  }
-  settle_plan(plan, priced)
-}
-
-chosen_exact_steps <- function(call) {
-  steps <- getOption("cvmoments.exact_steps")
-  if (!is.null(steps)) {
-    check_number(steps, 0, 1e15, arg = "cvmoments.exact_steps", call = call)
-  }
-}
-
-# Takes one column of one setting at a time, always the one that adds the fewest
-# steps, until no more fit. Returns the ingredients of those taken.
-fill_budget <- function(plan, priced, steps) {
-  columns <- unique(column_recipes[[plan$exact_spec$verb]][plan$statistics])
-  open <- unlist(recursive = FALSE, lapply(plan$recipes, function(setting) {
-    keys <- lapply(setting, recipe_keys)
-    lapply(columns, function(column) names(priced) %in% unlist(keys[column]))
-  }))
-  own <- cost_part(priced, "steps")
-  setup <- cost_part(priced, "setup")
-  taken <- logical(length(priced))
-  with_taken <- function(x) sum(own[taken | x]) + max(0, setup[taken | x])
-  while (length(open) > 0) {
-    totals <- vapply(open, with_taken, 0)
-    if (min(totals) > steps) {
-      break
-    }
-    taken <- taken | open[[which.min(totals)]]
-    open <- Filter(function(x) any(x & !taken), open[totals <= steps])
-  }
-  priced[taken]
-}
-
-price_plan <- function(plan, routes, most_steps, call) {
-  wanted <- column_recipes[[plan$exact_spec$verb]][plan$statistics]
-  ingredients <- recipe_ingredients(plan$recipes, unique(unlist(wanted)))
-  price_ingredients(ingredients, plan$table, routes, most_steps, call)
-}
-
-# Fixes a plan's ingredients, and with them its exact columns.
-settle_plan <- function(plan, ingredients) {
-  columns <- column_recipes[[plan$exact_spec$verb]]
-  plan$ingredients <- ingredients
-  plan$columns <- lapply(plan$recipes, function(setting) {
-    known <- vapply(setting, function(recipe) {
-      all(recipe_keys(recipe) %in% names(ingredients))
-    }, NA)
-    names(Filter(function(needed) all(known[needed]), columns))
-  })
-  plan
-}
-
-# What rules out every exact method, or `NULL`.
+# What exact methods need and this problem lacks, in words, or `NULL`.
 exact_obstacle <- function(population, learner, exact_spec) {
   if (population$kind != "table") {
     "a population made by `pop_table()` or `pop_benchmark()`"
@@ -216,41 +163,112 @@ exact_obstacle <- function(population, learner, exact_spec) {
   }
 }
 
-# The distinct ingredients of the named recipes, named by key. A covariance
-# comes with the means that it is centred on.
-recipe_ingredients <- function(recipes, names) {
-  flatten <- function(lists) do.call(c, c(list(list()), unname(lists)))
-  chosen <- flatten(lapply(recipes, `[`, names))
-  ingredients <- flatten(lapply(chosen, `[[`, "ingredients"))
-  rows <- unique(unlist(lapply(ingredients, `[[`, "rows")))
-  ingredients <- c(lapply(rows, mean_ingredient), ingredients)
-  names(ingredients) <- ingredient_keys(ingredients)
-  ingredients[!duplicated(names(ingredients))]
+table_learners <- c(
+  "majority", "histogram", "naive_bayes", "knn", "random_tree"
+)
+
+# The smallest table and simplest learner that give the same errors. Majority,
+# for example, is a histogram of one cell. Returns the attributes' `levels`, the
+# `mass` with a row for each cell and a column for each class, and the
+# `learner`.
+exact_table <- function(p, learner) {
+  extents <- dim(p) %||% length(p)
+  classes <- extents[[length(extents)]]
+  levels <- extents[-length(extents)]
+  levels <- levels[levels > 1]
+  mass <- matrix(as.double(p), ncol = classes)
+  kind <- learner$kind
+  if (kind == "majority" || (length(levels) == 0 && kind != "knn")) {
+    kind <- "histogram"
+    mass <- matrix(colSums(mass), 1)
+  }
+  if (kind == "histogram") {
+    mass <- mass[rowSums(mass) > 0, , drop = FALSE]
+    levels <- nrow(mass)[nrow(mass) > 1]
+  }
+  settings <- default_settings(kind)
+  settings[names(learner$settings)] <- learner$settings
+  list(
+    levels = as.integer(levels),
+    mass = mass / sum(mass),
+    learner = list(kind = kind, settings = settings)
+  )
 }
 
-recipe_keys <- function(recipe) {
-  rows <- unlist(lapply(recipe$ingredients, `[[`, "rows"))
-  c(if (length(rows) > 0) mean_key(rows), ingredient_keys(recipe$ingredients))
+# If every column can be exact in the time that simulation would take, all are.
+# Otherwise the simulation must run anyway, so exact work gets only a twentieth
+# of that time.
+select_auto <- function(selection, reps, routes, call) {
+  chosen <- getOption("cvmoments.exact_steps")
+  if (!is.null(chosen)) {
+    chosen <- check_number(
+      chosen, 0, 1e15, arg = "cvmoments.exact_steps", call = call
+    )
+  }
+  steps <- chosen %||% simulation_steps(selection, reps)
+  priced <- price_selection(selection, routes, steps, call)
+  if (total_steps(priced) > steps) {
+    priced <- fill_budget(selection, priced, chosen %||% (steps / 20))
+  }
+  settle_selection(selection, priced)
 }
 
-# Refuses the columns wanted unless they fit the budget of every setting.
-check_reach <- function(plan, priced, statistics, label, call) {
-  columns <- column_recipes[[plan$exact_spec$verb]]
-  fits <- function(statistics) {
-    needed <- unique(unlist(columns[statistics]))
-    steps <- vapply(plan$recipes, function(setting) {
-      total_steps(priced[unique(unlist(lapply(setting[needed], recipe_keys)))])
-    }, 0)
-    all(steps <= exact_budget$exact_steps)
+# Takes one column of one setting at a time, always the one that adds the fewest
+# steps, until no more fit. Returns the basic moments of those taken.
+fill_budget <- function(selection, priced, steps) {
+  columns <- unique(wanted_components(selection))
+  needs <- function(setting) {
+    keys <- lapply(setting, component_keys)
+    lapply(columns, function(column) names(priced) %in% unlist(keys[column]))
   }
-  if (fits(statistics)) {
-    return(invisible())
+  open <- unlist(lapply(selection$components, needs), recursive = FALSE)
+  own <- cost_part(priced, "steps")
+  setup <- cost_part(priced, "setup")
+  taken <- logical(length(priced))
+  with_taken <- function(x) sum(own[taken | x]) + max(0, setup[taken | x])
+  while (length(open) > 0) {
+    totals <- vapply(open, with_taken, 0)
+    if (min(totals) > steps) {
+      break
+    }
+    taken <- taken | open[[which.min(totals)]]
+    open <- Filter(function(x) any(x & !taken), open[totals <= steps])
   }
-  within <- character()
-  for (statistic in statistics) {
-    if (fits(c(within, statistic))) within <- c(within, statistic)
+  priced[taken]
+}
+
+price_selection <- function(selection, routes, most_steps, call) {
+  wanted <- unique(unlist(wanted_components(selection)))
+  basics <- needed_basics(selection$components, wanted)
+  price_basics(basics, selection$table, routes, most_steps, call)
+}
+
+# For each column wanted, the names of the components that it needs.
+wanted_components <- function(selection) {
+  column_components[[selection$exact_spec$verb]][selection$statistics]
+}
+
+# Fixes the basic moments to compute. Every column that they suffice for becomes
+# exact, whether or not it was asked for.
+settle_selection <- function(selection, basics) {
+  columns <- column_components[[selection$exact_spec$verb]]
+  selection$basics <- basics
+  selection$columns <- lapply(selection$components, function(setting) {
+    known <- vapply(setting, function(component) {
+      all(component_keys(component) %in% names(basics))
+    }, NA)
+    names(Filter(function(needed) all(known[needed]), columns))
+  })
+  selection
+}
+
+# Refusals ---------------------------------------------------------------------
+
+check_exact_metrics <- function(cases, request, call) {
+  others <- !vapply(cases, measures_error_rate, logical(1))
+  if (request$method == "exact" && any(others)) {
+    refuse_obstacle("the error rate as the only metric", call)
   }
-  refuse_columns(setdiff(statistics, within), within, label, plan, call)
 }
 
 refuse_obstacle <- function(obstacle, call) {
@@ -263,17 +281,39 @@ refuse_obstacle <- function(obstacle, call) {
   )
 }
 
-refuse_columns <- function(beyond, within, label, plan, call) {
+# Raises an error unless the columns wanted fit the budget in every setting.
+check_reach <- function(selection, priced, label, call) {
+  statistics <- selection$statistics
+  columns <- column_components[[selection$exact_spec$verb]]
+  fits <- function(statistics) {
+    needed <- unique(unlist(columns[statistics]))
+    steps <- vapply(selection$components, function(setting) {
+      keys <- unlist(lapply(setting[needed], component_keys))
+      total_steps(priced[unique(keys)])
+    }, 0)
+    all(steps <= exact_budget$exact_steps)
+  }
+  if (fits(statistics)) {
+    return(invisible())
+  }
+  within <- character()
+  for (statistic in statistics) {
+    if (fits(c(within, statistic))) within <- c(within, statistic)
+  }
+  refuse_columns(setdiff(statistics, within), within, label, selection, call)
+}
+
+refuse_columns <- function(beyond, within, label, selection, call) {
   raise_error(
     c(
       paste(
         "Exact {.field {beyond}} {?is/are} out of reach for {label} on this",
-        "table at n = {format_count(plan$exact_spec$n)}."
+        "table at n = {format_count(selection$exact_spec$n)}."
       ),
       i = if (length(within) > 0) {
         "{.code statistics = {deparse1(within)}} can be exact."
       },
-      i = if (blurs_ties(plan$table$learner)) {
+      i = if (blurs_ties(selection$table$learner)) {
         "With {.arg laplace} below 0.001 or above 1000, rounding hides which
          scores tie."
       },
@@ -282,11 +322,4 @@ refuse_columns <- function(beyond, within, label, plan, call) {
     ),
     "out_of_reach", call
   )
-}
-
-check_exact_metrics <- function(cases, request, call) {
-  others <- !vapply(cases, measures_error_rate, logical(1))
-  if (request$method == "exact" && any(others)) {
-    refuse_obstacle("the error rate as the only metric", call)
-  }
 }
