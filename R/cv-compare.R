@@ -1,3 +1,5 @@
+# cv_compare(): an interval for the difference between two learners.
+
 #' Is one learner better than another?
 #'
 #' Fits both learners to the same splits, and applies the intervals of
@@ -140,7 +142,7 @@ shared_metric <- function(metric, other) {
   metric
 }
 
-# The sentences in which cv_compare() says which learner is better.
+# The verdict in words ---------------------------------------------------------
 
 # 1 if an interval is above 0, -1 if it is below, and otherwise 0.
 interval_sign <- function(lower, upper) {

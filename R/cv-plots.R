@@ -1,3 +1,5 @@
+# The plots of estimates, intervals and comparisons.
+
 #' @rdname result_plots
 #' @export
 autoplot.cv_estimate <- function(object, ...) {

@@ -1,3 +1,6 @@
+# Encodes one column, in training or in new data: labels as codes, and numbers
+# as ranks.
+
 nominal_types <- c("factor", "character", "logical")
 ordered_types <- c("numeric", "ordered", "date", "datetime", "difftime")
 

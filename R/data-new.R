@@ -1,5 +1,7 @@
-# Encodes new rows as the training rows were, and returns a `dataset`. A nominal
-# attribute gains a last level, for labels unseen in training.
+# Encodes new rows by the blueprint that the training rows left.
+
+# Returns a `dataset`. A nominal attribute gains a last level, for labels unseen
+# in training.
 encode_new_data <- function(blueprint, newdata, call = caller_env()) {
   check_blueprint(blueprint, call)
   plan <- blueprint[["plan"]]

@@ -1,3 +1,8 @@
+# Terms that are calls: their bases, what they must keep to serve for new rows,
+# and the check that none reads the response.
+
+# Bases ------------------------------------------------------------------------
+
 # A basis is the matrix that a call such as poly() or splines::ns() returns.
 # Each of its columns is a numeric predictor.
 
@@ -75,6 +80,8 @@ evaluate_new_terms <- function(terms, widths, source, call) {
   values
 }
 
+# Terms for new rows -----------------------------------------------------------
+
 # Keep what is needed to evaluate terms on new rows, and no more. Returns a
 # list: `terms`; `inputs`, the columns that calls read, each as an empty factor
 # or `NULL`; `pooled`, the terms whose value in a row depends on other rows; and
@@ -143,6 +150,8 @@ evaluate_quietly <- function(expr, source, row = NULL) {
   }
   suppressWarnings(eval(expr, columns, source$env))
 }
+
+# Terms that read the response -------------------------------------------------
 
 # A predictor may be part of the response, as in `I(after - before) ~ before`.
 # That gives the response away if the predictors read every column in it, or if

@@ -1,3 +1,6 @@
+# Runs ranges of replicates on future's workers, and finds the user's global
+# variables that must go with them.
+
 #' Threads, processes and seeds
 #'
 #' One seed gives one result on a given platform and build, for any number of
@@ -40,7 +43,7 @@
 #' @name parallel_work
 NULL
 
-# The number of workers in the user's plan, or 0 to work in this process.
+# The number of workers in future::plan(), or 0 to work in this process.
 future_workers <- function() {
   if (!isNamespaceLoaded("future") || inherits(future::plan(), "sequential")) {
     return(0)
@@ -49,7 +52,7 @@ future_workers <- function() {
   min(future::nbrOfWorkers(), 256)
 }
 
-# A source of ranges, like local_ranges(), that sends them to future's workers.
+# A runner of ranges, like local_ranges(), that sends them to future's workers.
 # Their results are taken in order, so the queue holds two ranges a worker: one
 # that finishes early then has another to start.
 future_ranges <- function(job, run) {
@@ -142,6 +145,8 @@ with_worker_errors <- function(expr, call) {
     )
   })
 }
+
+# Global variables -------------------------------------------------------------
 
 #' What the user's R code needs on another machine
 #'

@@ -1,5 +1,62 @@
-# The records held at once have at most this many numbers, whatever `reps` is.
-max_record_numbers <- 2^19
+# Runs jobs in C, a range of replicates at a time. A job is one case with one
+# design, and a run is what all the jobs of one call share.
+
+# Runs -------------------------------------------------------------------------
+
+# What all the jobs of one call share. `call` is the frame of the verb.
+new_run <- function(seed, threads, jobs, call = caller_env()) {
+  list(
+    threads = choose_threads(threads, call),
+    seed = choose_seed(seed, call),
+    workers = future_workers(),
+    advance = new_progress(jobs, call),
+    note = problem_collector(call),
+    checkpoint = ignore,
+    call = rlang::frame_call(call)
+  )
+}
+
+# The run, with a job that counts for only `weight` of one on the progress bar.
+share_of_run <- function(run, weight) {
+  advance <- run$advance
+  run$advance <- function(share) advance(weight * share)
+  run
+}
+
+# For work that goes on after its call has ended, when there is no progress bar
+# to move and nobody to warn.
+quiet_run <- function(run) {
+  run[c("workers", "advance", "note", "checkpoint")] <-
+    list(0, ignore, ignore, ignore)
+  run
+}
+
+# Starts a progress bar that shows itself only on long work, and returns a
+# function that advances it by a share of one job.
+new_progress <- function(jobs, frame) {
+  # Whoever listens to futures' progress has loaded progressr.
+  if (future_workers() > 0 && isNamespaceLoaded("progressr")) {
+    return(progressr_progress(jobs, frame))
+  }
+  bar <- cli::cli_progress_bar(
+    "Resampling",
+    total = 1000 * jobs, auto_terminate = FALSE, .envir = frame
+  )
+  done <- 0
+  function(share) {
+    done <<- min(done + share, jobs)
+    cli::cli_progress_update(set = floor(1000 * done), id = bar)
+  }
+}
+
+# There is one step more than is reported, so that rounding cannot end the bar
+# early.
+progressr_progress <- function(jobs, frame) {
+  report <- progressr::progressor(steps = 1000 * jobs + 1, envir = frame)
+  function(share) report(amount = max(0, 1000 * share))
+}
+
+# Jobs -------------------------------------------------------------------------
 
 #' Specify a simulation, in a form that can travel to another process
 #'
@@ -32,75 +89,9 @@ new_job <- function(case, design, run, fresh = fresh_rows(case)) {
   )
 }
 
-# What all the jobs of one call share. `call` is the frame of the verb.
-new_run <- function(seed, threads, jobs, call = caller_env()) {
-  list(
-    threads = choose_threads(threads, call),
-    seed = choose_seed(seed, call),
-    workers = future_workers(),
-    advance = new_progress(jobs, call),
-    note = problem_collector(call),
-    checkpoint = ignore,
-    call = rlang::frame_call(call)
-  )
-}
-
 calls_r <- function(job) {
   length(learners_in_r(job$learners)) > 0 || length(job$code) > 0 ||
     !is.null(job$connect)
-}
-
-#' Compute one range of replicates in this process
-#'
-#' @param first,count Whole numbers; replicates are counted from 0.
-#' @return A list of `records`, an array by field, setting and replicate; the
-#'   `problems` to warn of; and the `seconds` taken, which is never 0.
-#' @noRd
-run_range <- function(job, first, count, threads, call) {
-  started <- proc.time()[["elapsed"]]
-  log <- new.env(parent = emptyenv())
-  protect <- if (calls_r(job)) with_random_state_kept else identity
-  records <- protect({
-    arguments <- list(
-      job = connected_specification(job, log, call),
-      first = first, count = count, threads = threads, log = log
-    )
-    withCallingHandlers(
-      with_c_errors(.Call(ffi_simulate, arguments), call),
-      cvmoments_error = function(error) stop(with_finished(error, log, first))
-    )
-  })
-  log_notices(attr(records, "notices"), job$learners, log)
-  attr(records, "notices") <- NULL
-  seconds <- max(proc.time()[["elapsed"]] - started, 0.002)
-  list(records = records, problems = log$problems, seconds = seconds)
-}
-
-# R code runs on one thread, so the replicates before the one in which it failed
-# are complete. They travel with the error, perhaps from another process.
-with_finished <- function(error, log, first) {
-  count <- error[["replicate"]] - 1 - first
-  if (isTRUE(count > 0) && !is.null(log$records)) {
-    error$finished <- log$records[, , seq_len(count), drop = FALSE]
-  }
-  error
-}
-
-connected_specification <- function(job, log, call) {
-  specification <- c(
-    job$specification,
-    lapply(job$learners, connect_learner, job, log, call),
-    list(population = engine_population(job$population))
-  )
-  if (is.null(job$connect)) {
-    return(specification)
-  }
-  job$connect(specification, job, log, call)
-}
-
-# How many replicates like those in `records` may be held at once.
-most_at_once <- function(records) {
-  max(1, max_record_numbers %/% prod(dim(records)[1:2]))
 }
 
 #' Feed a job's records, in order, to a consumer until it has enough
@@ -162,7 +153,13 @@ collect_records <- function(job, run, count) {
   matrix(unlist(parts), ncol = count)
 }
 
-#' A source of ranges that runs them here, on threads
+defined_values <- function(records, field) {
+  replace(records[field, , ], records["defined", , ] == 0, NA)
+}
+
+# Ranges -----------------------------------------------------------------------
+
+#' A runner of ranges that works in this process, on threads
 #'
 #' Ranges grow until each takes long enough to hide its set-up, yet still lets
 #' the progress bar move. The clock decides their sizes, which no result
@@ -184,46 +181,58 @@ local_ranges <- function(job, run) {
   }
 }
 
-# Starts a progress bar that shows itself only on long work, and returns a
-# function that advances it by a share of one job.
-new_progress <- function(jobs, frame) {
-  # Whoever listens to futures' progress has loaded progressr.
-  if (future_workers() > 0 && isNamespaceLoaded("progressr")) {
-    return(progressr_progress(jobs, frame))
+#' Compute one range of replicates in this process
+#'
+#' @param first,count Whole numbers; replicates are counted from 0.
+#' @return A list of `records`, an array by field, setting and replicate; the
+#'   `problems` to warn of; and the `seconds` taken, which is never 0.
+#' @noRd
+run_range <- function(job, first, count, threads, call) {
+  started <- proc.time()[["elapsed"]]
+  log <- new.env(parent = emptyenv())
+  protect <- if (calls_r(job)) with_random_state_kept else identity
+  records <- protect({
+    arguments <- list(
+      job = connected_specification(job, log, call),
+      first = first, count = count, threads = threads, log = log
+    )
+    withCallingHandlers(
+      with_c_errors(.Call(ffi_simulate, arguments), call),
+      cvmoments_error = function(error) stop(with_finished(error, log, first))
+    )
+  })
+  log_notices(attr(records, "notices"), job$learners, log)
+  attr(records, "notices") <- NULL
+  seconds <- max(proc.time()[["elapsed"]] - started, 0.002)
+  list(records = records, problems = log$problems, seconds = seconds)
+}
+
+# R code runs on one thread, so the replicates before the one in which it failed
+# are complete. They travel with the error, perhaps from another process.
+with_finished <- function(error, log, first) {
+  count <- error[["replicate"]] - 1 - first
+  if (isTRUE(count > 0) && !is.null(log$records)) {
+    error$finished <- log$records[, , seq_len(count), drop = FALSE]
   }
-  bar <- cli::cli_progress_bar(
-    "Resampling",
-    total = 1000 * jobs, auto_terminate = FALSE, .envir = frame
+  error
+}
+
+connected_specification <- function(job, log, call) {
+  specification <- c(
+    job$specification,
+    lapply(job$learners, connect_learner, job, log, call),
+    list(population = engine_population(job$population))
   )
-  done <- 0
-  function(share) {
-    done <<- min(done + share, jobs)
-    cli::cli_progress_update(set = floor(1000 * done), id = bar)
+  if (is.null(job$connect)) {
+    return(specification)
   }
+  job$connect(specification, job, log, call)
 }
 
-# There is one step more than is reported, so that rounding cannot end the bar
-# early.
-progressr_progress <- function(jobs, frame) {
-  report <- progressr::progressor(steps = 1000 * jobs + 1, envir = frame)
-  function(share) report(amount = max(0, 1000 * share))
+# How many replicates like those in `records` may be held at once.
+most_at_once <- function(records) {
+  max(1, max_record_numbers %/% prod(dim(records)[1:2]))
 }
 
-# The run, with a job that counts for only `weight` of one on the progress bar.
-share_of_run <- function(run, weight) {
-  advance <- run$advance
-  run$advance <- function(share) advance(weight * share)
-  run
-}
-
-defined_values <- function(records, field) {
-  replace(records[field, , ], records["defined", , ] == 0, NA)
-}
-
-# For work that goes on after its call has ended, when there is no progress bar
-# to move and nobody to warn.
-quiet_run <- function(run) {
-  run[c("workers", "advance", "note", "checkpoint")] <-
-    list(0, ignore, ignore, ignore)
-  run
-}
+# The records held at once have at most this many numbers, whatever `reps` is.
+max_record_numbers <- 2^19

@@ -1,3 +1,6 @@
+# What R must know about a model's true performance: how many rows measure it,
+# how finely it moves, and what it is with no predictors.
+
 # How many new rows measure a model's true performance. The learner plays no
 # part, so that equal models get equal true values.
 

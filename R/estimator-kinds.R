@@ -1,3 +1,6 @@
+# Each kind of estimator: its constructor, and the function that makes its plan.
+# R/estimator-plan.R says what a plan is.
+
 #' Estimators: how performance is estimated
 #'
 #' An estimator uses one sample to estimate how well the model fitted to that

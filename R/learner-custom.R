@@ -1,3 +1,5 @@
+# learner_custom(): a learner made of the user's own two functions.
+
 #' Learners written in R
 #'
 #' Turns any model into a learner, from one function that fits it and one that

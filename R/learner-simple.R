@@ -1,7 +1,9 @@
+# The simple built-in learners, each with its record.
+
 #' Nearest neighbours, naive Bayes and other simple learners
 #'
 #' @description
-#' A learner is a recipe for fitting a model. The seven on this page run in C,
+#' A learner is a method of fitting a model. The seven on this page run in C,
 #' on several threads. They take any number of classes, numeric and nominal
 #' (unordered) predictors, and missing values.
 #'

@@ -1,3 +1,5 @@
+# Learners that contain other learners: learner_tuned() and learner_screened().
+
 #' Tune or screen inside every fit
 #'
 #' Choosing a learner's settings, or choosing its predictors, is part of fitting
@@ -242,8 +244,10 @@ new_wrapper <- function(kind, label, settings, inner) {
   learner
 }
 
-# Prepares a tuned learner's inner estimator and metrics, as the list `tuning`
-# that src/ffi/learner.c reads, and checks that est_tuning() can report on it.
+# Tuning -----------------------------------------------------------------------
+
+# A tuned learner's inner estimator and metrics become the list `tuning`, which
+# src/ffi/learner.c reads.
 
 check_inner_estimator <- function(x, arg, call) {
   x <- check_estimator(x, arg, call)

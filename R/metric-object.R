@@ -1,3 +1,5 @@
+# The class of metrics: making, checking and printing them.
+
 #' Metrics: what is measured
 #'
 #' A metric is a number that says how well a model predicts. The argument

@@ -1,3 +1,5 @@
+# benchmark_data(): the papers' data sets, from packages, rules or downloads.
+
 #' Eight data sets for studying holdout estimates
 #'
 #' The data sets of Mark Last's paper *The uncertainty principle of

@@ -111,7 +111,7 @@ ggplot2::autoplot
 #'   \item{Population}{Where samples come from: a distribution, or a large data
 #'   set. Because it is known, so is any model's performance on new rows. See
 #'   [populations].}
-#'   \item{Learner}{A recipe for fitting, such as logistic regression. Applied
+#'   \item{Learner}{A method of fitting, such as logistic regression. Applied
 #'   to a sample, it gives a *model*. See [learners].}
 #'   \item{Metric}{A number that says how well a model predicts, such as the
 #'   error rate or the area under the ROC curve (AUC). See [metrics].}

@@ -1,3 +1,6 @@
+# Subsetting and binding of results, by base R, dplyr and vctrs. Details follow
+# the rows that they belong to.
+
 #' @export
 `[.cvmoments_result` <- function(x, ...) {
   part <- NextMethod()
@@ -64,7 +67,7 @@ with_unselected_keys <- function(x) {
   x
 }
 
-# `x` made whole, if `frame` has the columns that this adds.
+# `x` with the keys that whole_result() adds, if `frame` has those too.
 as_wide_as <- function(x, frame) {
   whole <- whole_result(x)
   if (all(names(whole) %in% names(frame))) whole else x

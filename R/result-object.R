@@ -1,3 +1,5 @@
+# The class of results, and the record through which a verb describes its own.
+
 #' Working with results
 #'
 #' Functions such as [cv_estimate()], [estimator_moments()] and [cv_moments()]

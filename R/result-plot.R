@@ -1,3 +1,7 @@
+# The data, layers and theme that the plots of results share.
+
+# Data -------------------------------------------------------------------------
+
 # Every autoplot() method of a result starts here.
 check_plotted <- function(object, ..., .call = caller_env()) {
   check_no_dots(..., .call = .call)
@@ -71,6 +75,8 @@ label_settings <- function(data, x) {
   data
 }
 
+# Layers -----------------------------------------------------------------------
+
 # `curve` names the columns that tell curves apart.
 curve_plot <- function(data, along,
                        curve = c("learner", "setting", "statistic")) {
@@ -109,6 +115,36 @@ range_plot <- function(data, along) {
 reference_line <- function(geom, ...) {
   geom(..., linetype = "dashed", colour = "grey40")
 }
+
+# Tell learners apart by shape as well as by colour.
+by_learner <- function(data) {
+  count <- nlevels(data$learner)
+  width <- count * (max(0, nchar(levels(data$learner), "width")) + 5)
+  legend <- ggplot2::guide_legend(nrow = min(max(count, 1), width %/% 48 + 1))
+  shapes <- rep_len(c(16, 17, 15, 18, 4, 3, 8, 6), count)
+  list(
+    ggplot2::aes(
+      colour = .data$learner, fill = .data$learner, shape = .data$learner
+    ),
+    ggplot2::scale_colour_manual(
+      "Learner",
+      values = learner_colours(count), aesthetics = c("colour", "fill")
+    ),
+    ggplot2::scale_shape_manual("Learner", values = shapes),
+    ggplot2::guides(colour = legend, fill = legend, shape = legend),
+    result_theme()
+  )
+}
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+learner_colours <- function(count) {
+  colours <- c(
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+  )
+  rep_len(colours, count)
+}
+
+# Panels, axes and theme -------------------------------------------------------
 
 # A panel for each level of a factor.
 panels_by <- function(data, column, scales) {
@@ -149,32 +185,16 @@ wrap_text <- function(text, width) {
   paste(strwrap(text, width), collapse = "\n")
 }
 
-# Tell learners apart by shape as well as by colour.
-by_learner <- function(data) {
-  count <- nlevels(data$learner)
-  width <- count * (max(0, nchar(levels(data$learner), "width")) + 5)
-  legend <- ggplot2::guide_legend(nrow = min(max(count, 1), width %/% 48 + 1))
-  shapes <- rep_len(c(16, 17, 15, 18, 4, 3, 8, 6), count)
-  list(
-    ggplot2::aes(
-      colour = .data$learner, fill = .data$learner, shape = .data$learner
-    ),
-    ggplot2::scale_colour_manual(
-      "Learner",
-      values = learner_colours(count), aesthetics = c("colour", "fill")
-    ),
-    ggplot2::scale_shape_manual("Learner", values = shapes),
-    ggplot2::guides(colour = legend, fill = legend, shape = legend),
-    result_theme()
+# Axis breaks at the values used, thinned where their labels would touch.
+log_breaks <- function(values) {
+  values <- sort(unique(values), decreasing = TRUE)
+  room <- log(values[[1]] / values[[length(values)]]) / 8
+  Reduce(
+    function(kept, value) {
+      if (log(min(kept) / value) >= room) c(kept, value) else kept
+    },
+    values
   )
-}
-
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-learner_colours <- function(count) {
-  colours <- c(
-    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
-  )
-  rep_len(colours, count)
 }
 
 result_theme <- function() {
@@ -192,17 +212,5 @@ result_theme <- function() {
       strip.background = ggplot2::element_rect(fill = "grey95")
     ),
     ggplot2::guides(x = axis)
-  )
-}
-
-# Axis breaks at the values used, thinned where their labels would touch.
-log_breaks <- function(values) {
-  values <- sort(unique(values), decreasing = TRUE)
-  room <- log(values[[1]] / values[[length(values)]]) / 8
-  Reduce(
-    function(kept, value) {
-      if (log(min(kept) / value) >= room) c(kept, value) else kept
-    },
-    values
   )
 }

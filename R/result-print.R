@@ -1,3 +1,5 @@
+# Prints a result: its headings, its table, and the notes that explain them.
+
 #' @rdname results
 #' @param rows Whole number of rows to print, or `Inf`.
 #' @export

@@ -1,3 +1,5 @@
+# What each statistic is: its title, its range, and what it takes to simulate.
+
 #' The record of a statistic
 #'
 #' @param title String for plots.
@@ -18,7 +20,7 @@ new_statistic <- function(title, range = "metric", power = 1,
   list(title = title, range = range, power = power, needs = needs, step = step)
 }
 
-# The steps of statistics that only the true value moves.
+# The `step` of a statistic that depends on the true value alone.
 by_truth <- function(truth, ...) truth
 by_truth_squared <- function(truth, ...) truth^2
 

@@ -1,3 +1,5 @@
+# A tree or a network in words and tables: print(), summary() and tidy().
+
 #' Describe an ID3 tree or an info-fuzzy network
 #'
 #' `print()` shows a model's rules, `summary()` its fit to the training rows and

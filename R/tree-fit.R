@@ -1,3 +1,5 @@
+# id3() and ifn(): fitting, predicting, and reading the stored nodes.
+
 #' Fit an ID3 decision tree
 #'
 #' Grows Quinlan's ID3 tree, without pruning, extended to numeric predictors and

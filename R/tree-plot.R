@@ -1,3 +1,5 @@
+# Draws a tree or a network, cut down to fit if it is large.
+
 #' Draw an ID3 tree or an info-fuzzy network
 #'
 #' Both are drawn from left to right, and a branch's width shows its share of
@@ -58,25 +60,119 @@ plot.cvmoments_model <- function(x, ...) {
   invisible(print(autoplot(x, ...)))
 }
 
-model_theme <- function() {
-  ggplot2::theme_minimal() +
-    ggplot2::theme(
-      panel.grid = ggplot2::element_blank(),
-      axis.text = ggplot2::element_text(colour = "grey10"),
-      axis.text.x.top = ggplot2::element_text(face = "bold"),
-      axis.text.y.right = ggplot2::element_text(hjust = 0),
-      legend.position = "bottom",
-      legend.justification = "left",
-      legend.margin = ggplot2::margin(),
-      plot.title.position = "plot",
-      plot.caption.position = "plot"
-    )
+# Trees ------------------------------------------------------------------------
+
+draw_tree <- function(nodes) {
+  deepest <- max(nodes$depth)
+  width <- max(12, model_text_columns %/% max(deepest, 1))
+  tips <- nodes[nodes$tip, ]
+  tested <- show_label(nodes$attribute[nodes$parent])
+  list(
+    draw_branches(nodes),
+    label_branches(nodes, tested, width, vjust = -0.45, colour = "grey30"),
+    label_branches(nodes, nodes$branch, width, vjust = 1.4, fontface = "bold"),
+    draw_circles(tips, deepest, class_colours(tips$class)),
+    ggplot2::scale_x_continuous(
+      breaks = NULL, limits = c(min(0, deepest - 1), deepest),
+      expand = c(0.015, 0)
+    ),
+    label_right_side(tips$y, describe_tips(tips, 20))
+  )
 }
 
-model_text_size <- 2.7
+# Networks ---------------------------------------------------------------------
 
-# Characters of that size that fit across the branches of a 7-inch figure.
-model_text_columns <- 84
+draw_network <- function(nodes, weights) {
+  layers <- seq_len(max(nodes$depth))
+  class_x <- length(layers) + max(1, length(layers) / 3)
+  width <- max(8, floor(model_text_columns / class_x))
+  tested <- nodes$attribute[nodes$parent][match(layers, nodes$depth)]
+  values <- sub("^(=|in) ", "", nodes$branch)
+  classes <- place_classes(nodes, weights)
+  weights$y <- nodes$y[weights$node]
+  weights$class_y <- classes$y[match(weights$class, classes$class)]
+  list(
+    draw_branches(nodes),
+    label_branches(nodes, values, width, vjust = -0.5),
+    draw_weights(weights, length(layers), class_x),
+    draw_circles(nodes, nodes$depth, "grey35"),
+    ggplot2::geom_point(
+      ggplot2::aes(class_x, .data$y), classes,
+      shape = 15, size = 3
+    ),
+    ggplot2::scale_x_continuous(
+      breaks = c(layers - 0.5, class_x),
+      labels = c(shorten(show_label(tested), 2 * width - 4), "Class"),
+      position = "top", expand = c(0.02, 0),
+      guide = ggplot2::guide_axis(
+        n.dodge = 1 + any(nchar(show_label(tested), "width") > width - 2)
+      )
+    ),
+    label_right_side(classes$y, classes$label)
+  )
+}
+
+# Sum the weights of the terminal nodes that each drawn node stands for. Returns
+# a data frame of `node`, `class` (an integer) and `weight`.
+sum_weights <- function(weights, owner) {
+  by_class <- t(matrix(weights$weight, nlevels(weights$class)))
+  node <- owner[unique(weights$node)]
+  summed <- rowsum(by_class, node)
+  at <- which(summed != 0, arr.ind = TRUE, useNames = FALSE)
+  data.frame(
+    node = sort(unique(node))[at[, 1]], class = at[, 2], weight = summed[at]
+  )
+}
+
+# Spread the classes out, each near the nodes that favour it.
+place_classes <- function(nodes, weights) {
+  class <- union(weights$class, as.integer(nodes$class[[1]]))
+  pull <- pmax(weights$weight, 0)
+  by_class <- factor(weights$class, class)
+  height <- tapply(pull * nodes$y[weights$node], by_class, sum) /
+    tapply(pull, by_class, sum)
+  class <- class[order(-height)]
+  data.frame(
+    class = class,
+    y = -0.5 - (seq_along(class) - 0.5) * sum(nodes$tip) / length(class),
+    label = shorten(show_label(levels(nodes$class)[class]), 24)
+  )
+}
+
+draw_weights <- function(weights, from, to) {
+  if (nrow(weights) == 0) {
+    return(NULL)
+  }
+  signs <- c("positive", "negative")
+  weights$sign <- factor(signs[1 + (weights$weight < 0)], signs)
+  list(
+    ggplot2::geom_segment(
+      ggplot2::aes(
+        from, .data$y,
+        xend = to, yend = .data$class_y, linewidth = abs(.data$weight),
+        colour = .data$sign, linetype = .data$sign
+      ),
+      weights,
+      alpha = 0.85
+    ),
+    ggplot2::scale_linewidth(
+      "Weight (bits)",
+      range = c(0.2, 2.5), limits = c(0, NA),
+      breaks = function(limits) setdiff(pretty(limits, 4), 0),
+      guide = ggplot2::guide_legend(order = 1)
+    ),
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = c(positive = "#0072B2", negative = "#D55E00")
+    ),
+    ggplot2::scale_linetype_manual(
+      NULL,
+      values = c(positive = "solid", negative = "22")
+    )
+  )
+}
+
+# What both are drawn with -----------------------------------------------------
 
 # Give each tip a row, and centre each other node on its children. A node's
 # branch runs from `depth - 1` to `depth`, at the height `y`.
@@ -153,113 +249,27 @@ class_colours <- function(classes) {
   unname(palette)[as.integer(classes)]
 }
 
-draw_tree <- function(nodes) {
-  deepest <- max(nodes$depth)
-  width <- max(12, model_text_columns %/% max(deepest, 1))
-  tips <- nodes[nodes$tip, ]
-  tested <- show_label(nodes$attribute[nodes$parent])
-  list(
-    draw_branches(nodes),
-    label_branches(nodes, tested, width, vjust = -0.45, colour = "grey30"),
-    label_branches(nodes, nodes$branch, width, vjust = 1.4, fontface = "bold"),
-    draw_circles(tips, deepest, class_colours(tips$class)),
-    ggplot2::scale_x_continuous(
-      breaks = NULL, limits = c(min(0, deepest - 1), deepest),
-      expand = c(0.015, 0)
-    ),
-    label_right_side(tips$y, describe_tips(tips, 20))
-  )
-}
-
-# Sum the weights of the terminal nodes that each drawn node stands for. Returns
-# a data frame of `node`, `class` (an integer) and `weight`.
-sum_weights <- function(weights, owner) {
-  by_class <- t(matrix(weights$weight, nlevels(weights$class)))
-  node <- owner[unique(weights$node)]
-  summed <- rowsum(by_class, node)
-  at <- which(summed != 0, arr.ind = TRUE, useNames = FALSE)
-  data.frame(
-    node = sort(unique(node))[at[, 1]], class = at[, 2], weight = summed[at]
-  )
-}
-
-draw_network <- function(nodes, weights) {
-  layers <- seq_len(max(nodes$depth))
-  class_x <- length(layers) + max(1, length(layers) / 3)
-  width <- max(8, floor(model_text_columns / class_x))
-  tested <- nodes$attribute[nodes$parent][match(layers, nodes$depth)]
-  values <- sub("^(=|in) ", "", nodes$branch)
-  classes <- place_classes(nodes, weights)
-  weights$y <- nodes$y[weights$node]
-  weights$class_y <- classes$y[match(weights$class, classes$class)]
-  list(
-    draw_branches(nodes),
-    label_branches(nodes, values, width, vjust = -0.5),
-    draw_weights(weights, length(layers), class_x),
-    draw_circles(nodes, nodes$depth, "grey35"),
-    ggplot2::geom_point(
-      ggplot2::aes(class_x, .data$y), classes,
-      shape = 15, size = 3
-    ),
-    ggplot2::scale_x_continuous(
-      breaks = c(layers - 0.5, class_x),
-      labels = c(shorten(show_label(tested), 2 * width - 4), "Class"),
-      position = "top", expand = c(0.02, 0),
-      guide = ggplot2::guide_axis(
-        n.dodge = 1 + any(nchar(show_label(tested), "width") > width - 2)
-      )
-    ),
-    label_right_side(classes$y, classes$label)
-  )
-}
-
-# Spread the classes out, each near the nodes that favour it.
-place_classes <- function(nodes, weights) {
-  class <- union(weights$class, as.integer(nodes$class[[1]]))
-  pull <- pmax(weights$weight, 0)
-  by_class <- factor(weights$class, class)
-  height <- tapply(pull * nodes$y[weights$node], by_class, sum) /
-    tapply(pull, by_class, sum)
-  class <- class[order(-height)]
-  data.frame(
-    class = class,
-    y = -0.5 - (seq_along(class) - 0.5) * sum(nodes$tip) / length(class),
-    label = shorten(show_label(levels(nodes$class)[class]), 24)
-  )
-}
-
-draw_weights <- function(weights, from, to) {
-  if (nrow(weights) == 0) {
-    return(NULL)
-  }
-  signs <- c("positive", "negative")
-  weights$sign <- factor(signs[1 + (weights$weight < 0)], signs)
-  list(
-    ggplot2::geom_segment(
-      ggplot2::aes(
-        from, .data$y,
-        xend = to, yend = .data$class_y, linewidth = abs(.data$weight),
-        colour = .data$sign, linetype = .data$sign
-      ),
-      weights,
-      alpha = 0.85
-    ),
-    ggplot2::scale_linewidth(
-      "Weight (bits)",
-      range = c(0.2, 2.5), limits = c(0, NA),
-      breaks = function(limits) setdiff(pretty(limits, 4), 0),
-      guide = ggplot2::guide_legend(order = 1)
-    ),
-    ggplot2::scale_colour_manual(
-      NULL,
-      values = c(positive = "#0072B2", negative = "#D55E00")
-    ),
-    ggplot2::scale_linetype_manual(
-      NULL,
-      values = c(positive = "solid", negative = "22")
+model_theme <- function() {
+  ggplot2::theme_minimal() +
+    ggplot2::theme(
+      panel.grid = ggplot2::element_blank(),
+      axis.text = ggplot2::element_text(colour = "grey10"),
+      axis.text.x.top = ggplot2::element_text(face = "bold"),
+      axis.text.y.right = ggplot2::element_text(hjust = 0),
+      legend.position = "bottom",
+      legend.justification = "left",
+      legend.margin = ggplot2::margin(),
+      plot.title.position = "plot",
+      plot.caption.position = "plot"
     )
-  )
 }
+
+model_text_size <- 2.7
+
+# Characters of that size that fit across the branches of a 7-inch figure.
+model_text_columns <- 84
+
+# Large models -----------------------------------------------------------------
 
 # Cuts a large tree down to the nodes with the most rows, for display. A node
 # that loses all its children represents its whole subtree. If it loses only

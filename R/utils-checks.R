@@ -1,17 +1,16 @@
-# Checks of single arguments. `arg` is the argument's name, and `call` the call
-# to blame. A check returns the value in the form that the package uses.
+# What every verb checks on entry: its arguments, the formats of saved objects,
+# and the limits on a call's size.
+
+# Arguments --------------------------------------------------------------------
+
+# `arg` is the argument's name, and `call` the call to blame. A check returns
+# the value in the form that the package uses.
 
 refuse_argument <- function(x, wanted, arg, call) {
   raise_error(
     "{.arg {arg}} must be {wanted}, not {describe_value(x)}.",
     "argument", call
   )
-}
-
-check_given <- function(x, arg, call) {
-  if (missing(x)) {
-    raise_error("{.arg {arg}} is missing, with no default.", "argument", call)
-  }
 }
 
 describe_value <- function(x) {
@@ -23,6 +22,12 @@ describe_value <- function(x) {
   }
   shown <- if (is.character(x)) encodeString(x, quote = "\"") else x
   paste(shown, collapse = ", ")
+}
+
+check_given <- function(x, arg, call) {
+  if (missing(x)) {
+    raise_error("{.arg {arg}} is missing, with no default.", "argument", call)
+  }
 }
 
 check_whole <- function(x, min, max = .Machine$integer.max, several = FALSE,
@@ -79,6 +84,16 @@ check_function <- function(x, arg = caller_arg(x), call = caller_env()) {
   x
 }
 
+check_takes_two <- function(fn, arguments, arg, call = caller_env()) {
+  known <- names(formals(fn))
+  if (!is.primitive(fn) && length(known) < 2 && !"..." %in% known) {
+    raise_error(
+      "{.arg {arg}} must be a function of two arguments: {arguments}.",
+      "argument", call
+    )
+  }
+}
+
 check_choice <- function(x, choices, several = FALSE, arg = caller_arg(x),
                          call = caller_env()) {
   counted <- length(x) == 1 || (several && length(x) > 1)
@@ -110,6 +125,12 @@ check_no_dots <- function(..., .call = caller_env()) {
     "argument", .call
   )
 }
+
+# Formats ----------------------------------------------------------------------
+
+# The format of saved objects. Raise it only together with migrations in
+# R/upgrade.R and a fixture in tests/testthat/fixtures.
+format_version <- 2L
 
 # Returns an object in today's format, or refuses one that this release cannot
 # read. `version` is the one that the object records.
@@ -145,16 +166,14 @@ with_format_version <- function(x) {
   x
 }
 
+# Limits -----------------------------------------------------------------------
+
 # src/ffi/values.h enforces the same two limits.
 max_cells <- 1e7
 max_rows <- 1e7
 
 # Replicates that `keep = TRUE` may hold, over all the rows of a result.
 max_kept <- 5e7
-
-# The format of saved objects. Raise it only together with migrations in
-# R/upgrade.R and a fixture in tests/testthat/fixtures.
-format_version <- 2L
 
 # Repeats or resamples of one estimator.
 max_rounds <- 1e6
@@ -164,13 +183,3 @@ max_splits <- 1e9
 
 # Models that one call may fit; see check_fit_count().
 max_fits <- 1e10
-
-check_takes_two <- function(fn, arguments, arg, call = caller_env()) {
-  known <- names(formals(fn))
-  if (!is.primitive(fn) && length(known) < 2 && !"..." %in% known) {
-    raise_error(
-      "{.arg {arg}} must be a function of two arguments: {arguments}.",
-      "argument", call
-    )
-  }
-}

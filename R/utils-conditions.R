@@ -1,3 +1,5 @@
+# The classed errors and warnings that the package raises.
+
 # Raises an error of class `cvmoments_error_<kind>` and `cvmoments_error`.
 raise_error <- function(message, kind, call, ..., .envir = parent.frame()) {
   cli::cli_abort(

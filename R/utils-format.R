@@ -1,3 +1,5 @@
+# Text and numbers as they are printed.
+
 # Print paragraphs, wrapped to the console.
 print_lines <- function(lines, exdent = 2) {
   wrapped <- strwrap(lines, line_width() + 1, exdent = exdent)

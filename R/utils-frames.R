@@ -1,3 +1,5 @@
+# Plain data frames: making, subsetting and binding them quickly.
+
 # These two skip the checks and copies of data.frame() and factor().
 new_frame <- function(columns, rows) {
   vctrs::new_data_frame(columns, as.integer(rows))
@@ -13,25 +15,21 @@ keyed_frame <- function(keys, columns) {
   new_frame(c(lapply(keys, rep, rows), columns), rows)
 }
 
-# Each of `parts` is a named list of data frames. Returns one such list, in
-# which the frames of each name are bound together.
-bind_parts <- function(parts) {
-  names <- unique(unlist(lapply(parts, names)))
-  lapply(rlang::set_names(names), function(name) {
-    bind_frames(lapply(parts, `[[`, name))
-  })
-}
-
-constant_columns <- function(frame) {
-  names(Filter(function(column) vctrs::vec_unique_count(column) == 1, frame))
-}
-
 plain_frame <- function(x) {
   new_frame(unclass(x), nrow(x))
 }
 
 take_rows <- function(frame, rows) {
   plain_frame(frame[rows, , drop = FALSE])
+}
+
+# The row numbers of each distinct row, in order of first appearance.
+row_groups <- function(frame) {
+  vctrs::vec_group_loc(plain_frame(frame))$loc
+}
+
+constant_columns <- function(frame) {
+  names(Filter(function(column) vctrs::vec_unique_count(column) == 1, frame))
 }
 
 # Columns that some frames lack are filled with NA, and the widest frame gives
@@ -42,7 +40,11 @@ bind_frames <- function(frames) {
   if (length(frames) > 0) vctrs::vec_rbind(!!!frames)[columns]
 }
 
-# The row numbers of each distinct row, in order of first appearance.
-row_groups <- function(frame) {
-  vctrs::vec_group_loc(plain_frame(frame))$loc
+# Each of `parts` is a named list of data frames. Returns one such list, in
+# which the frames of each name are bound together.
+bind_parts <- function(parts) {
+  names <- unique(unlist(lapply(parts, names)))
+  lapply(rlang::set_names(names), function(name) {
+    bind_frames(lapply(parts, `[[`, name))
+  })
 }

@@ -1,3 +1,5 @@
+# What depends on the R session: the random generator, threads and forks.
+
 # What the package keeps between calls: the `id` of the process that loaded it,
 # and the function that makes the last `partial` result.
 process <- new.env(parent = emptyenv())
@@ -5,6 +7,8 @@ process <- new.env(parent = emptyenv())
 .onLoad <- function(libname, pkgname) {
   process$id <- Sys.getpid()
 }
+
+# Seeds ------------------------------------------------------------------------
 
 choose_seed <- function(seed, call = caller_env()) {
   largest <- .Machine$integer.max
@@ -36,6 +40,8 @@ with_random_state_kept <- function(expr) {
   })
   expr
 }
+
+# Threads ----------------------------------------------------------------------
 
 choose_threads <- function(threads, call = caller_env()) {
   limit <- thread_limit()
