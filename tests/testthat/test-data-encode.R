@@ -19,7 +19,7 @@ random_frame <- function() {
   columns <- replicate(sample.int(5, 1), random_column(rows), simplify = FALSE)
   names(columns) <- sample(c("x", "a b", "\u03b2", ".", "if"), length(columns))
   columns$y <- c("p", "q", sample(c("p", "r"), rows - 2, replace = TRUE))
-  new_frame(columns, rows)
+  vctrs::new_data_frame(columns, as.integer(rows))
 }
 
 # The label or number that each code stands for.
@@ -126,28 +126,28 @@ test_that("thousands of columns and hundreds of levels or classes work", {
 
 test_that("data must be a data frame with rows, and not too many", {
   bad <- "cvmoments_error_argument"
-  expect_error(encode_data(y ~ .), "`data`", class = bad)
-  expect_error(encode_data(y ~ ., diag(2)), "`data`.*data frame", class = bad)
-  expect_data_error(encode_data(Species ~ ., iris[0, ]), "at least one row")
+  expect_error(pop_data(y ~ .), "`data`", class = bad)
+  expect_error(pop_data(y ~ ., diag(2)), "`data`.*data frame", class = bad)
+  expect_data_error(pop_data(Species ~ ., iris[0, ]), "at least one row")
   expect_error(
-    encode_data(y ~ ., new_frame(list(y = seq_len(1e7 + 1)), 1e7 + 1)),
+    pop_data(y ~ ., data.frame(y = seq_len(1e7 + 1))),
     "10,000,000",
     class = "cvmoments_error_limit"
   )
-  blueprint <- encode_one(1:2)$blueprint
-  expect_error(encode_new_data(blueprint, 1:2), "`newdata`", class = bad)
+  expect_error(predict(id3(am ~ wt, mtcars), 1:2), "`newdata`", class = bad)
 })
 
 test_that("an altered blueprint is refused", {
-  blueprint <- encode_one(1:2)$blueprint
+  tree <- id3(y ~ x, data.frame(y = c("p", "q"), x = 1:2))
   changes <- list(
     list(columns = NULL), list(terms = "x"), list(env = NULL),
     list(columns = list(x = list(type = "other"))), list(terms = list(x = 1)),
     list(columns = list(x = list(type = "factor")))
   )
   for (change in changes) {
+    altered <- utils::modifyList(tree, list(blueprint = change))
     expect_error(
-      encode_new_data(utils::modifyList(blueprint, change), data.frame(x = 1)),
+      predict(altered, data.frame(x = 1)), wrapped("of the columns"),
       class = "cvmoments_error_altered"
     )
   }

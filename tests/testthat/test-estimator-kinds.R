@@ -297,7 +297,8 @@ test_that("estimators are labelled in plain words, and check their arguments", {
     est_holdout(), est_bootstrap(), est_bootstrap("out_of_bag", 5),
     est_bootstrap("out_of_bag", 9), mine = est_apparent()
   )
-  expect_named(check_estimators(estimators, NULL), c(
+  result <- cv_estimate(am ~ wt, mtcars, learner_knn(), estimators, seed = 1)
+  expect_identical(result$estimator, c(
     "10-fold", "10 x 10-fold", "pooled stratified 2 x 5-fold", "leave-one-out",
     "33% holdout", ".632+", "out-of-bag (5 resamples)",
     "out-of-bag (9 resamples)", "mine"

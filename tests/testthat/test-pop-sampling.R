@@ -37,8 +37,12 @@ test_that("a stratified row has its class's distribution", {
 })
 
 test_that("shares are rounded to add up", {
-  expect_identical(apportion(c(0.5, 0.26, 0.24, 0), 10), c(5L, 3L, 2L, 0L))
-  expect_identical(apportion(rep(1 / 3, 3), 4), c(2L, 1L, 1L))
+  counts <- function(shares, n) {
+    rows <- first_rows(pop_table(matrix(shares, 1)), n, 2)[[1]]
+    tabulate(rows$y, length(shares))
+  }
+  expect_identical(counts(c(0.5, 0.26, 0.24, 0), 10), c(5L, 3L, 2L, 0L))
+  expect_identical(counts(rep(1 / 3, 3), 4), c(2L, 1L, 1L))
 })
 
 test_that("numbers and groups cannot be stratified", {
