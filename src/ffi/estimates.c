@@ -151,15 +151,16 @@ static void gather_evidence(Arena *arena, Jackknife *jackknife, Records records,
                             Untrained untrained) {
   Resampler *resampler = &jackknife->resampler;
   const int metrics = resampler->metrics.count;
+  const int bins = jackknife->bins;
   const bool spans_rounds = resampler->pools && resampler->resampling->pools_rounds;
-  Evidence *by_bin[MAX_BINS];
-  for (int bin = 0; bin < jackknife->bins; bin++) {
+  Evidence *by_bin[MAX_BINS] = {NULL};
+  for (int bin = 0; bin < bins; bin++) {
     by_bin[bin] = resampler_create_evidence(arena, resampler);
   }
   Records unread = records;
   SplitResult result;
   for (int round; records_next(&unread, &result, &round);) {
-    resampler_add(resampler, &result, by_bin[round % jackknife->bins]);
+    resampler_add(resampler, &result, by_bin[round % bins]);
     for (int m = 0; m < metrics; m++) {
       *value++ = split_value(resampler, m, result.test);
     }
@@ -170,17 +171,17 @@ static void gather_evidence(Arena *arena, Jackknife *jackknife, Records records,
   }
   resampler_close_pool(resampler, jackknife->total);
   for (int m = 0; m < metrics; m++) {
-    for (int bin = 0; bin < jackknife->bins; bin++) {
+    for (int bin = 0; bin < bins; bin++) {
       evidence_add(&jackknife->total[m], &by_bin[bin][m], 1);
     }
-    for (int bin = 0; bin < jackknife->bins; bin++) {
+    for (int bin = 0; bin < bins; bin++) {
       evidence_add(&jackknife->without[bin][m], &jackknife->total[m], 1);
       evidence_add(&jackknife->without[bin][m], &by_bin[bin][m], -1);
       /* Every part of the jackknife must pool, or not, as the whole does. */
       jackknife->without[bin][m].partial = jackknife->total[m].partial;
     }
   }
-  for (int bin = 0; spans_rounds && bin < jackknife->bins; bin++) {
+  for (int bin = 0; spans_rounds && bin < bins; bin++) {
     pool_without(jackknife, records, bin, jackknife->without[bin]);
   }
 }
