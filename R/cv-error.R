@@ -81,15 +81,21 @@ verb_record.cv_error <- function(x) {
     last_keys = c("repeats", "stratify", "metric"),
     quiet_keys = c("repeats", "stratify", "metric"),
     kept = c("folds", "predictions"),
-    notes = function(x) {
-      c(
-        if ("squared_error" %in% row_metrics(x)$kind) {
-          "Where the response is read as numbers, the error is the mean squared
-           error."
-        },
-        "cv_interval() says how far such a figure can be trusted."
-      )
-    }
+    notes = error_notes
+  )
+}
+
+# The column is named `error` whatever the response, so a note says what it is
+# wherever it is not a share of mistakes.
+error_notes <- function(x) {
+  defaults <- vapply(response_kinds, `[[`, "", "default_metric")
+  used <- defaults[defaults %in% row_metrics(x)$kind[!is_error_rate(x)]]
+  c(
+    sprintf(
+      "Where the response is read as %s, the error is the mean %s.",
+      names(used), as.character(metric_facts(metric_kinds[used], "title"))
+    ),
+    "cv_interval() says how far such a figure can be trusted."
   )
 }
 

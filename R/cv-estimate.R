@@ -68,7 +68,7 @@ cv_estimate <- function(formula, data, learner, estimator = NULL, ...,
 
 estimate_cases <- function(cases, sample, estimator, seed, threads,
                            call = caller_env()) {
-  usual <- est_cv(stratify = !is.null(cases[[1]]$population$classes))
+  usual <- est_cv(stratify = stratified_by_default(cases[[1]]$population))
   estimators <- check_estimators(estimator %||% usual, call)
   plans <- plan_estimators(estimators, sample, call)
   for (case in cases) {
@@ -217,15 +217,15 @@ estimate_cautions <- function(found, number, case) {
     return(NULL)
   }
   metric <- case$metrics[[number]]
-  classes <- case$population$classes
-  reads_probabilities <- !is.null(classes) && metric$reads != "classes"
+  reads_probabilities <- has_classes(case$population) &&
+    metric$reads != "classes"
   c(
     if (found$fields[["pooled", number]] == 1) {
       pooling_caution(metric, reads_probabilities)
     } else {
       small_test_caution(metric, found$plan, case)
     },
-    untrained_caution(found, classes)
+    untrained_caution(found, case$population$classes)
   )
 }
 
@@ -245,8 +245,7 @@ small_test_caution <- function(metric, plan, case) {
   if (!metric$pools || metric$needs_every_class || plan$kind == "optimism") {
     return(NULL)
   }
-  y <- case$population$y
-  sizes <- if (is.factor(y)) tabulate(y) else case$n
+  sizes <- strata_sizes(case$population) %||% case$n
   if (min(sizes[sizes > 0]) * plan$tested / mean(plan$round_sizes) < 30) {
     sprintf(
       "Test sets this small bias the %s. Folds or repeated holdouts with

@@ -83,13 +83,13 @@ head_field <- function(held_out, name) {
 }
 
 row_width <- function(reads, population) {
-  outputs <- max(1, length(population$classes))
+  outputs <- response_outputs(population)
   1 + (reads != "means") + (reads != "classes") * outputs
 }
 
 # Everything that a learner can predict of a case's response.
 all_predictions <- function(case) {
-  if (is.null(case$population$classes)) {
+  if (!response_record(case$population)$decides) {
     "means"
   } else if ("probabilities" %in% learner_predicts(case$learner)) {
     "both"
@@ -118,20 +118,14 @@ packed_predictions <- function(held_out, plan, population, sample) {
 prediction_columns <- function(packed) {
   field <- function(i) packed$rows[i, seq_len(sum(packed$tested))]
   position <- as.integer(field(1)) + 1L
-  classes <- levels(packed$y)
   columns <- list(
     repetition = rep(packed$repetition, packed$tested),
     fold = rep(packed$fold, packed$tested),
-    row = packed$kept[position], truth = packed$y[position],
-    prediction = field(2)
+    row = packed$kept[position], truth = packed$y[position]
   )
-  if (!is.null(classes)) {
-    columns$prediction <- new_factor(columns$prediction + 1, classes)
-  }
-  probabilities <- seq_len(nrow(packed$rows) - 2)
-  columns[paste0("prob_", classes)[probabilities]] <-
-    lapply(probabilities + 2, field)
-  columns
+  kept <- lapply(seq_len(nrow(packed$rows))[-1], field)
+  record <- response_kinds[[kind_of_values(packed$y)]]
+  c(columns, record$prediction_columns(packed$y, kept))
 }
 
 # `detail` has a row for each learner and estimator, with the `metrics` that

@@ -149,8 +149,8 @@
 NULL
 
 # Encode a formula and data for C and for learners written in R. Returns a list:
-# `x` (data frame of predictors), `y` (factor or double vector), its `classes`
-# and `readings`, `order_in_doubt` (see `read_response()`), `response` (string),
+# `x` (data frame of predictors), `y` with its `response_kind`, `classes`,
+# `readings` and `order_in_doubt` (see R/data-response.R), `response` (string),
 # `variables` (other columns that a model may read), `rows` (indices of the rows
 # kept), `dataset` (for C) and `blueprint` (for `encode_new_data()`). With
 # `allow_constant`, one class present is enough in a factor that declares more.
@@ -181,26 +181,24 @@ encode_data <- function(formula, data, call = caller_env(),
   label_counts <- c(response$text, predictors$label_counts)
   check_labels(label_counts[lengths(label_counts) > 0], source, call)
 
-  classes <- levels(response$y)
   dataset <- predictors$dataset
   dataset$group <- group_codes
   dataset$case_weights <- if (length(weights) > 0) weights
   read <- c(model$variables, weights)
-  list(
+  encoded <- list(
     x = predictors$x,
     variables = underlying_columns(read, predictors$x, rows, source),
-    y = response$y,
-    classes = classes,
     readings = response$readings,
     order_in_doubt = response$order_in_doubt,
     response = response$name,
     rows = rows,
-    dataset = set_response(dataset, response$y),
+    dataset = dataset,
     blueprint = c(predictors$blueprint, list(
-      classes = classes, response = response$name,
+      classes = levels(response$y), response = response$name,
       tidy = tidy_inputs(c(outcome, model$variables), source)
     ))
   )
+  with_values(encoded, response$y)
 }
 
 # Squares and products of numbers up to this size do not overflow.

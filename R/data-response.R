@@ -1,5 +1,250 @@
+#' The record of a kind of response
+#'
+#' Other code reads here whatever depends on the kind. No field has a default,
+#' so a new kind cannot inherit the behaviour of another. `y` is a response's
+#' values, and `x` a population or encoded data.
+#'
+#' @param column_types The values of `column_type()` that it is read from.
+#' @param read Function of such a column, its name, `allow_constant` and a call.
+#'   It returns the fields of `read_response()` other than `name`.
+#' @param holds Function of `y`: whether it is of this kind.
+#' @param convert Function of a `y` in another of its readings.
+#' @param conform Function of a newly drawn column and `x`. It returns a `y`,
+#'   with `NA` for a value that `x` cannot have.
+#' @param encode Function of `y`: the fields of a data set by which C knows the
+#'   response's labels.
+#' @param codes Function of `y` and that data set: each row's label, from 1.
+#' @param decode Function of such labels and `x`: the `y` that they stand for.
+#' @param strata Function of `y`: the factor that splits are stratified by
+#'   unless the user says otherwise. `NULL` if they are not.
+#' @param events Function of `y`: the count of rows that limits what can be
+#'   learnt, or `NA` if all rows count alike.
+#' @param spread Function of `y`: the unit in which it is measured.
+#' @param summarise Function of `y`: a phrase that describes it. Classes need
+#'   none, because a population's shares describe them.
+#' @param predicts What a learner of it may predict; see `new_kind()`.
+#' @param decides Flag: whether a learner names a label, besides giving means.
+#' @param outputs Function of `x`: the number of means predicted for a row.
+#' @param decode_means Function of those means, row after row, and `x`: the
+#'   predictions as a user's metric gets them.
+#' @param prediction_columns Function of `y` and a list of the vectors that C
+#'   keeps for held-out rows: the columns of `tidy(x, "predictions")`.
+#' @param default_metric,usual_metrics,proper_metric Names in `metric_kinds`:
+#'   what a verb measures by default, what an audit reports, and one that any
+#'   gain in the predicted means improves.
+#' @param baseline_learner Name in `learner_kinds()`: the model with no
+#'   predictors.
+#' @param words Text for people. `lowest_error` names the best value of the
+#'   default metric, and `seems` says what such a response looks like. `to_get`
+#'   advises one who needs this kind, and `to_learn` one whose learner does not
+#'   suit it.
+#' @noRd
+new_response_kind <- function(column_types, read, holds, convert, conform,
+                              encode, codes, decode, strata, events, spread,
+                              summarise, predicts, decides, outputs,
+                              decode_means, prediction_columns, default_metric,
+                              usual_metrics, proper_metric, baseline_learner,
+                              words) {
+  lapply(rlang::set_names(rlang::fn_fmls_names()), get, environment())
+}
+
+response_kinds <- list(
+  classes = new_response_kind(
+    column_types = c("factor", "ordered", "character", "logical"),
+    read = function(...) labelled_response(...),
+    holds = is.factor,
+    convert = function(y) as_classes(y),
+    conform = function(column, x) {
+      new_factor(match_labels(column, x$classes), x$classes)
+    },
+    encode = function(y) list(classes = nlevels(y), response = NULL),
+    codes = function(y, dataset) as.integer(y),
+    decode = function(codes, x) new_factor(codes, x$classes),
+    strata = identity,
+    events = function(y) length(y) - max(tabulate(y)),
+    spread = function(y) 1,
+    summarise = NULL,
+    predicts = c("classes", "probabilities"),
+    decides = TRUE,
+    outputs = function(x) length(x$classes),
+    decode_means = function(means, x) {
+      names <- list(NULL, x$classes)
+      matrix(means, ncol = length(x$classes), byrow = TRUE, dimnames = names)
+    },
+    prediction_columns = function(y, kept) {
+      kept[[1]] <- new_factor(kept[[1]] + 1, levels(y))
+      names <- c("prediction", paste0("prob_", levels(y)))
+      rlang::set_names(kept, names[seq_along(kept)])
+    },
+    default_metric = "error",
+    usual_metrics = c("error", "auc", "brier"),
+    proper_metric = "brier",
+    baseline_learner = "majority",
+    words = list(
+      lowest_error = "Bayes error",
+      seems = "holds classes",
+      to_get = "Use {.fn factor} if each value is a class, or {.fn cut} to make
+                classes.",
+      to_learn = "For classes, use a learner such as {.fn learner_logistic}."
+    )
+  ),
+  numbers = new_response_kind(
+    column_types = "numeric",
+    read = function(x, name, allow_constant, call) {
+      numeric_response(as.double(x), name, call)
+    },
+    holds = rlang::is_bare_double,
+    convert = function(y) as.double(levels(y))[y],
+    conform = function(column, x) as.double(column),
+    encode = function(y) {
+      values <- sort(unique(y))
+      list(classes = length(values), response = values)
+    },
+    codes = function(y, dataset) match(y, dataset[["response"]]),
+    decode = function(codes, x) x$dataset[["response"]][codes],
+    strata = NULL,
+    events = function(y) NA_integer_,
+    spread = function(y) stats::sd(y),
+    summarise = function(y) {
+      sprintf(
+        "mean %.4g, standard deviation %.4g, from %.4g to %.4g",
+        mean(y), stats::sd(y), min(y), max(y)
+      )
+    },
+    predicts = "numbers",
+    decides = FALSE,
+    outputs = function(x) 1L,
+    decode_means = function(means, x) means,
+    prediction_columns = function(y, kept) list(prediction = kept[[1]]),
+    default_metric = "squared_error",
+    usual_metrics = "squared_error",
+    proper_metric = "squared_error",
+    baseline_learner = "sample_mean",
+    words = list(
+      lowest_error = "Lowest squared error",
+      seems = "looks continuous",
+      to_get = "Use a learner and a metric for classes, or give data in which
+                the response is a numeric column.",
+      to_learn = c(
+        "For numbers, use {.fn learner_linear}, {.fn learner_knn},
+         {.fn learner_cart}, {.fn learner_forest} or
+         {.code learner_custom(type = \"numeric\")}.",
+        "Use {.fn factor} if each value is a class, or {.fn cut} to make
+         classes."
+      )
+    )
+  )
+)
+
+# Asking about a response ------------------------------------------------------
+
+# A population, or encoded data, names the kind of its response in
+# `response_kind`, and every kind that it could be read as in `readings`.
+response_record <- function(x) {
+  response_kinds[[x[["response_kind"]]]]
+}
+
+# The name of the kind of some values, for code that sees no population.
+kind_of_values <- function(y) {
+  Find(function(kind) response_kinds[[kind]]$holds(y), names(response_kinds))
+}
+
+# For what classes alone have, such as shares. That a response has no classes
+# does not make it numbers.
+has_classes <- function(x) {
+  x[["response_kind"]] == "classes"
+}
+
+# As switch(), for code that is written kind by kind. It refuses a `kind` that
+# has no branch, in the name of `what`.
+switch_response <- function(.kind, .what, .call, ...) {
+  branch <- match(.kind, ...names())
+  if (is.na(branch)) {
+    raise_error(
+      "{(.what)} needs a response of {.or {...names()}}, not {(.kind)}.",
+      "data", .call
+    )
+  }
+  ...elt(branch)
+}
+
+stratified_by_default <- function(x) {
+  !is.null(response_record(x)$strata)
+}
+
+# A table of the rows in each stratum, or NULL if there are no strata.
+strata_sizes <- function(x) {
+  strata <- response_record(x)$strata
+  if (!is.null(strata)) table(strata(x$y))
+}
+
+response_outputs <- function(x) {
+  response_record(x)$outputs(x)
+}
+
+# Each row's label, counted from 0.
+response_codes <- function(x) {
+  response_record(x)$codes(x$y, x$dataset) - 1L
+}
+
+# The responses that labels counted from 1 stand for.
+decode_response <- function(x, codes) {
+  response_record(x)$decode(codes, x)
+}
+
+# Setting a response -----------------------------------------------------------
+
+# Gives `x` the response `y`, and all that follows from it.
+with_values <- function(x, y) {
+  x$dataset <- set_response(x$dataset, y)
+  x[c("y", "classes", "response_kind")] <-
+    list(y, levels(y), x$dataset$response_kind)
+  x
+}
+
+# The fields that `ffi_response()` in src/ffi/data.c reads.
+set_response <- function(dataset, y) {
+  dataset$response_kind <- kind_of_values(y)
+  fields <- response_record(dataset)$encode(y)
+  for (name in names(fields)) {
+    dataset[[name]] <- fields[[name]]
+  }
+  dataset
+}
+
+read_response_as <- function(x, reading, call = caller_env()) {
+  if (reading == x$response_kind) {
+    return(x)
+  }
+  wanted <- response_kinds[[reading]]
+  if (!reading %in% x$readings) {
+    raise_error(
+      c(
+        "The response {.var {x$response}} must hold {reading}, but it
+         {response_record(x)$words$seems}.",
+        i = wanted$words$to_get
+      ),
+      "data", call
+    )
+  }
+  with_values(x, wanted$convert(x$y))
+}
+
+# Reading a response -----------------------------------------------------------
+
 # More distinct numbers than this are a measurement rather than classes.
 max_numeric_classes <- 20
+
+# Whole numbers with more distinct values than this are more often a count or a
+# score than codes for classes.
+most_class_codes <- 5
+
+# Only whole numbers have two readings. This is the one for a list of such `y`,
+# when nothing else in a call decides.
+likelier_reading <- function(responses) {
+  values <- vapply(responses, vctrs::vec_unique_count, 1L)
+  if (max(values) > most_class_codes) "numbers" else "classes"
+}
 
 # Returns the response's `name`, the `rows` that have one, its values `y` in
 # the first of its possible `readings`, `text` for check_labels(), and the flag
@@ -9,13 +254,12 @@ read_response <- function(expr, source, allow_constant, call) {
   value <- evaluate_terms(as_variable(expr), source, call)
   x <- as_plain_values(value, source, call)[[1]]
   x <- as_column(x, name, source, call) # which refuses a basis
-  response <- switch(column_type(x),
-    numeric = numeric_response(as.double(x), name, call),
-    date = ,
-    datetime = ,
-    difftime = refuse_time_response(name, call),
-    labelled_response(x, name, allow_constant, call)
-  )
+  type <- column_type(x)
+  record <- Find(function(kind) type %in% kind$column_types, response_kinds)
+  if (is.null(record)) {
+    refuse_time_response(name, call)
+  }
+  response <- record$read(x, name, allow_constant, call)
   inform_dropped(source$rows - length(response$rows), name)
   c(list(name = name), response)
 }
@@ -78,77 +322,10 @@ numeric_response <- function(x, name, call) {
   list(rows = rows, y = as_classes(y), readings = c("classes", "numbers"))
 }
 
-# The labels spell each whole number in full, so as_numbers() loses nothing.
+# The labels spell each whole number in full, so nothing is lost.
 as_classes <- function(y) {
   values <- sort(unique(y))
   new_factor(match(y, values), sprintf("%.0f", values))
-}
-
-as_numbers <- function(y) {
-  as.double(levels(y))[y]
-}
-
-# How the response of a population, or of encoded data, can be read: as
-# "classes", as "numbers" or as either, with the default first.
-response_readings <- function(population) {
-  population[["readings"]] %||% "classes"
-}
-
-# Read as numbers, `y` is a double vector and `classes` is NULL.
-read_response_as <- function(population, reading, call = caller_env()) {
-  if (!reading %in% response_readings(population)) {
-    refuse_reading(population$response, reading, call)
-  }
-  y <- population[["y"]]
-  if (is.double(y) == (reading == "numbers")) {
-    return(population)
-  }
-  y <- if (reading == "numbers") as_numbers(y) else as_classes(y)
-  population[c("y", "classes")] <- list(y, levels(y))
-  population$dataset <- set_response(population$dataset, y)
-  population
-}
-
-# The fields that `ffi_response()` in src/ffi/data.c reads. C knows a numeric
-# response by codes into its distinct values.
-set_response <- function(dataset, y) {
-  values <- if (is.double(y)) sort(unique(y))
-  dataset$response_kind <- if (is.double(y)) "numbers" else "classes"
-  dataset$classes <- length(values %||% levels(y))
-  dataset$response <- values
-  dataset
-}
-
-# Each row's class, or the rank of its number, counted from 0.
-response_codes <- function(population) {
-  y <- population$y
-  codes <- if (is.double(y)) match(y, population$dataset$response) else y
-  as.integer(codes) - 1L
-}
-
-# The responses that codes counted from 1 stand for.
-decode_response <- function(population, codes) {
-  if (is.null(population$classes)) {
-    population$dataset$response[codes]
-  } else {
-    new_factor(codes, population$classes)
-  }
-}
-
-refuse_reading <- function(name, reading, call) {
-  message <- switch(reading,
-    classes = c(
-      "The response {.var {name}} must hold classes, but it looks continuous.",
-      i = "Use {.fn factor} if each value is a class, or {.fn cut} to make
-           classes."
-    ),
-    numbers = c(
-      "The response {.var {name}} must hold numbers, but it holds classes.",
-      i = "Use a learner and a metric for classes, or give data in which the
-           response is a numeric column."
-    )
-  )
-  raise_error(message, "data", call)
 }
 
 refuse_time_response <- function(name, call) {

@@ -60,18 +60,14 @@ new_case <- function(population, learner, metrics, reading, call) {
   with_user_code(case, lapply(case$metrics, `[[`, "measure"))
 }
 
-# Whole numbers with more distinct values than this are more often a count or a
-# score than codes for classes.
-most_class_codes <- 5
-
-# Whether every response of a call is read as "classes" or as "numbers". It is
-# the reading that all its populations, metrics and learners allow.
+# The kind that every response of a call is read as. It is one that all its
+# populations, metrics and learners allow.
 choose_reading <- function(populations, learners, metrics, call) {
   allowed <- lapply(populations, allowed_readings, learners, metrics, call)
   possible <- shared_readings(
     allowed, populations,
-    "The response of {.val {classes}} holds classes, and that of
-     {.val {numbers}} holds numbers.",
+    "The response of {.val {labels[[1]]}} holds {kinds[[1]]}, and that of
+     {.val {labels[[2]]}} holds {kinds[[2]]}.",
     call
   )
   own <- lapply(lapply(learners, learner_readings), intersect, possible)
@@ -80,20 +76,19 @@ choose_reading <- function(populations, learners, metrics, call) {
   }
   possible <- shared_readings(
     own, learners,
-    "The learner {.val {classes}} reads the response as classes, and
-     {.val {numbers}} reads it as numbers.",
+    "The learner {.val {labels[[1]]}} reads the response as {kinds[[1]]}, and
+     {.val {labels[[2]]}} reads it as {kinds[[2]]}.",
     call
   )
   if (length(possible) == 1) {
     return(possible)
   }
-  values <- vapply(populations, function(x) vctrs::vec_unique_count(x$y), 1L)
-  if (max(values) > most_class_codes) "numbers" else "classes"
+  likelier_reading(lapply(populations, `[[`, "y"))
 }
 
 # The readings of one population that suit the metrics.
 allowed_readings <- function(population, learners, metrics, call) {
-  possible <- response_readings(population)
+  possible <- population$readings
   for (learner in learners) {
     if (!any(learner_readings(learner) %in% possible)) {
       refuse_response(learner, possible[[1]], population$response, call)
@@ -109,20 +104,22 @@ allowed_readings <- function(population, learners, metrics, call) {
 }
 
 # The `readings` that all the `parts` allow. If there are none, `conflict` may
-# name a part that allows only `classes`, and one that allows only `numbers`.
+# use the `labels` of two parts that disagree, and the `kinds` that they allow.
 shared_readings <- function(readings, parts, conflict, call) {
   shared <- Reduce(intersect, readings)
   if (length(shared) == 0) {
-    only <- function(reading) {
-      parts[[Position(function(x) identical(x, reading), readings)]]$label
-    }
-    classes <- only("classes")
-    numbers <- only("numbers")
+    first <- which.min(lengths(readings))
+    second <- Position(function(x) !any(x %in% readings[[first]]), readings)
+    pair <- c(first, second)
+    kinds <- vapply(readings[pair], `[[`, "", 1)
+    listed <- order(match(kinds, names(response_kinds)))
+    kinds <- kinds[listed]
+    labels <- lapply(parts[pair[listed]], `[[`, "label")
     raise_error(
       c(
         conflict,
-        i = "An error rate cannot be compared with a squared error. Make one
-             call for classes and another for numbers."
+        i = "Their results cannot be compared. Make one call for {kinds[[1]]}
+             and another for {kinds[[2]]}."
       ),
       "argument", call
     )

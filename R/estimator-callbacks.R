@@ -40,11 +40,8 @@ metric_callback <- function(metric, job, log, call) {
   function(labels, named, means) {
     prediction <- if (!is.null(named)) {
       decode_response(population, named)
-    } else if (is.null(population$classes)) {
-      means
     } else {
-      names <- list(NULL, population$classes)
-      matrix(means, length(labels), byrow = TRUE, dimnames = names)
+      response_record(population)$decode_means(means, population)
     }
     user_numbers(
       metric$measure(decode_response(population, labels), prediction),

@@ -30,8 +30,13 @@ with_plain_names <- function(x) {
 }
 
 with_response <- function(x, y, name = ".class") {
-  x[[name]] <- if (is.factor(y)) droplevels(y) else y
+  x[[name]] <- without_absent_classes(y)
   x
+}
+
+# Other packages' models fail on a class that no training row has.
+without_absent_classes <- function(y, classes = levels(y)) {
+  if (kind_of_values(y) == "classes") droplevels(factor(y, classes)) else y
 }
 
 # Gives text columns their levels once, so that all samples agree on them.
@@ -98,7 +103,7 @@ match_response <- function(response, population, call, known = NULL) {
   values <- if (identical(own, without_conversion(given)) ||
     identical(term_name(own), population$response)) {
     factor(classes, classes)
-  } else if (is.symbol(given)) {
+  } else if (is.symbol(given) && has_classes(population)) {
     recode_classes(own, given, classes)
   }
   if (is.null(values)) {
@@ -112,7 +117,7 @@ match_response <- function(response, population, call, known = NULL) {
       "argument", call
     )
   }
-  if (!is.null(classes)) {
+  if (has_classes(population)) {
     names(classes) <- values
     classes[order(match(values, known), values)]
   }
@@ -133,7 +138,7 @@ without_conversion <- function(expr) {
 # The value that `expr` gives each class, as in `y == "yes"`, or NULL unless
 # each gets a value of its own.
 recode_classes <- function(expr, variable, classes) {
-  if (is.null(classes) || !identical(all.vars(expr), as.character(variable))) {
+  if (!identical(all.vars(expr), as.character(variable))) {
     return(NULL)
   }
   column <- list(utils::type.convert(classes, as.is = TRUE))

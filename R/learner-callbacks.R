@@ -42,10 +42,9 @@ learner_callbacks <- function(learner, job, log, call) {
 # be NULL. It stays NULL if the rows have a single class and the learner cannot
 # be fitted to them; that class is then predicted.
 fit_in_r <- function(state, points, labels) {
-  classes <- state$population$classes
   x <- visible_predictors(state, points)
   y <- decode_response(state$population, labels)
-  one_class <- !is.null(classes) && all(labels == labels[[1]])
+  one_class <- has_classes(state$population) && all(labels == labels[[1]])
   state$sole_class <- if (one_class) labels[[1]]
   state$means <- new.env(parent = emptyenv())
   state$model <- NULL
@@ -92,11 +91,11 @@ fresh_means <- function(state, points) {
     return(t(certain_of(state$sole_class, classes, rows)))
   }
   predicted <- predict_in_r(state, "means", points)
-  if (is.null(classes)) {
-    predicted_numbers(predicted, rows, state)
-  } else {
-    t(class_probabilities(predicted, classes, rows, state))
-  }
+  switch_response(
+    state$population$response_kind, "A learner written in R", state$call,
+    classes = t(class_probabilities(predicted, classes, rows, state)),
+    numbers = predicted_numbers(predicted, rows, state)
+  )
 }
 
 # Checks of what a learner written in R returns for a number of `rows`.

@@ -41,11 +41,11 @@ mlr3_methods <- function(settings, population, call) {
       list2env(list(task = task, model = model$clone(deep = TRUE)$train(task)))
     },
     classes = response,
-    means = if (is.null(population$classes)) {
-      response
-    } else if ("prob" %in% model$predict_types) {
-      mlr3_probabilities
-    }
+    means = switch_response(
+      population$response_kind, "learner_mlr3()", call,
+      classes = if ("prob" %in% model$predict_types) mlr3_probabilities,
+      numbers = response
+    )
   )
   c(
     list(population = text_as_factors(population)),
@@ -55,7 +55,10 @@ mlr3_methods <- function(settings, population, call) {
 
 mlr3_task <- function(model, x, y) {
   data <- with_supported_types(with_plain_names(x), model$feature_types)
-  task <- if (is.factor(y)) mlr3::TaskClassif else mlr3::TaskRegr
+  task <- switch_response(
+    kind_of_values(y), "learner_mlr3()", NULL,
+    classes = mlr3::TaskClassif, numbers = mlr3::TaskRegr
+  )
   task$new("sample", with_response(data, y), target = ".class")
 }
 

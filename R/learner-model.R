@@ -137,7 +137,7 @@ refit_methods <- function(record, classes) {
   refitter <- refitters()[[record$class]]
   methods <- list(
     fit = function(x, y, constant, right, names) {
-      y <- if (is.factor(y)) droplevels(factor(y, classes)) else y
+      y <- without_absent_classes(y, classes)
       right <- without_constants(right, x[constant])
       own <- names(classes)[match(levels(y), classes)]
       refit_model(record, right, x, y, own, names)

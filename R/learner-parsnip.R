@@ -75,9 +75,10 @@ read_spec <- function(spec, call) {
     spec$eng_args[] <- lapply(spec$eng_args, settle_argument, call)
   }
   predicts <- spec_predicts(spec, call)
+  kind <- if ("classes" %in% predicts) "classes" else "numbers"
   list(
     spec = spec, predicts = predicts,
-    packages = parsnip::required_pkgs(with_mode(spec, "classes" %in% predicts))
+    packages = parsnip::required_pkgs(with_mode(spec, kind))
   )
 }
 
@@ -89,8 +90,11 @@ refuse_spec <- function(spec, call) {
   )
 }
 
-with_mode <- function(spec, for_classes) {
-  parsnip::set_mode(spec, if (for_classes) "classification" else "regression")
+with_mode <- function(spec, kind) {
+  parsnip::set_mode(spec, switch_response(
+    kind, "learner_parsnip()", NULL,
+    classes = "classification", numbers = "regression"
+  ))
 }
 
 spec_predicts <- function(spec, call) {
@@ -133,13 +137,13 @@ parsnip_methods <- function(settings, population, call) {
   if (!is.null(model[["workflow"]])) {
     return(workflow_methods(model, population, call))
   }
-  for_classes <- !is.null(population$classes)
-  spec <- with_mode(model$spec, for_classes)
+  kind <- population$response_kind
+  spec <- with_mode(model$spec, kind)
   fit <- function(x, y, constant) {
     data <- with_response(with_plain_names(x), y)
     parsnip::fit(spec, .class ~ ., data[c(!names(x) %in% constant, TRUE)])
   }
-  predictors <- parsnip_predictors(model, for_classes, function(fit, x, type) {
+  predictors <- parsnip_predictors(model, kind, function(fit, x, type) {
     stats::predict(fit, with_plain_names(x), type = type)
   })
   c(
@@ -149,15 +153,15 @@ parsnip_methods <- function(settings, population, call) {
 }
 
 # `predict` is a function of a fit, the predictors and parsnip's `type`.
-parsnip_predictors <- function(model, for_classes, predict) {
+parsnip_predictors <- function(model, kind, predict) {
   of_type <- function(type) function(fit, x) predict(fit, x, type = type)
-  list(
-    classes = if (for_classes) of_type("class"),
-    means = if (!for_classes) {
-      of_type("numeric")
-    } else if ("probabilities" %in% model$predicts) {
-      of_type("prob")
-    }
+  switch_response(
+    kind, "learner_parsnip()", NULL,
+    classes = list(
+      classes = of_type("class"),
+      means = if ("probabilities" %in% model$predicts) of_type("prob")
+    ),
+    numbers = list(means = of_type("numeric"))
   )
 }
 

@@ -84,17 +84,18 @@ workflow_methods <- function(model, population, call) {
   variables <- workflow_variables(workflow, supplied_columns(population))
   population <- with_variables(population, variables, call)
   check_workflow_weights(workflow, population_predictors(population, 1L), call)
-  c(list(population = population), workflow_refit_methods(model, classes))
+  methods <- workflow_refit_methods(model, population$response_kind, classes)
+  c(list(population = population), methods)
 }
 
-workflow_refit_methods <- function(model, classes) {
+workflow_refit_methods <- function(model, kind, classes) {
   workflow <- model$workflow
-  workflow$fit$actions$model$spec <- with_mode(model$spec, !is.null(classes))
+  workflow$fit$actions$model$spec <- with_mode(model$spec, kind)
   name <- term_name(model$response)
   preprocessor <- workflows::extract_preprocessor(workflow)
   checked <- FALSE
   fit <- function(x, y, constant, right = NULL, names = NULL) {
-    y <- if (is.factor(y)) droplevels(factor(y, classes)) else y
+    y <- without_absent_classes(y, classes)
     x[[name]] <- as_recipe_expects(y, preprocessor, name)
     if (!is.null(right)) {
       # The verb has already computed a response such as log(y).
@@ -106,7 +107,7 @@ workflow_refit_methods <- function(model, classes) {
     fitted
   }
   methods <- c(list(fit = fit), parsnip_predictors(
-    model, !is.null(classes),
+    model, kind,
     function(fitted, x, type) {
       x[fitted$zeroed] <- 0
       stats::predict(fitted$workflow, x, type = type)
@@ -233,8 +234,9 @@ workflow_reader <- function(workflow, call) {
   ))
   env <- environment(preprocessor) %||% baseenv()
   learner <- parsnip_learner(model)
-  for_classes <- is.factor(mold$outcomes[[1]])
-  predictors <- parsnip_predictors(model, for_classes, stats::predict)
+  # spec_predicts() has refused a model of anything else.
+  kind <- if (is.factor(mold$outcomes[[1]])) "classes" else "numbers"
+  predictors <- parsnip_predictors(model, kind, stats::predict)
   list(
     sources = c(
       function() if (inherits(preprocessor, "recipe")) preprocessor$template,
@@ -246,14 +248,14 @@ workflow_reader <- function(workflow, call) {
         learner = learner, names = workflow_names(workflow, preprocessor),
         formula = formula_from(model$response, lapply(variables, as.name), env),
         methods = function(classes) {
-          workflow_refit_methods(model, if (for_classes) classes)
+          workflow_refit_methods(model, kind, if (kind == "classes") classes)
         }
       )
     },
     rows = function(data) list(seq_len(nrow(data))),
     fitted = function(x, y) {
       own <- mold$outcomes[[1]]
-      plain <- function(y) sort(if (for_classes) as.character(y) else c(y))
+      plain <- function(y) sort(if (is.factor(own)) as.character(y) else c(y))
       if (inherits(preprocessor, "recipe") && length(own) != length(y) ||
         isTRUE(all.equal(plain(own), plain(y)))) {
         (predictors$means %||% predictors$classes)(workflow, x)

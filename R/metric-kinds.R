@@ -4,7 +4,7 @@
 #'
 #' @param title String for plots and sentences.
 #' @param noun String: a shorter title, as in "the true error", or `NULL`.
-#' @param responses What it can measure: "classes", "numbers" or both.
+#' @param responses The names in `response_kinds` of what it can measure.
 #' @param reads What it reads of a classifier: the "classes" that it names, its
 #'   probabilities ("means"), or "both". Of a regression it reads the numbers.
 #' @param better "lower", "higher", or "nearer" to the ideal.
@@ -178,7 +178,7 @@ metric_record <- function(metric) {
 }
 
 default_metric <- function(reading) {
-  new_metric(if (reading == "numbers") "squared_error" else "error")
+  new_metric(response_kinds[[reading]]$default_metric)
 }
 
 check_two_classes <- function(label, population, call) {
@@ -219,7 +219,7 @@ lowest_error <- function(population) {
 }
 
 if_response_varies <- function(population, value) {
-  varies <- is.null(population$classes) || sum(class_shares(population) > 0) > 1
+  varies <- !has_classes(population) || sum(class_shares(population) > 0) > 1
   if (varies) value else NA_real_
 }
 
@@ -259,22 +259,34 @@ greatest_auc <- function(mass) {
 # A user's metric need not cope with constant predictions, so its failure only
 # leaves the baseline unknown.
 custom_baseline <- function(population, metric) {
-  classes <- population$classes
-  if (is.null(classes)) {
-    y <- response_values(population)
-    prediction <- rep(mean(y), length(y))
-  } else {
-    shares <- class_shares(population)
-    rows <- if (draws_independently(population)) 1e5 else length(population$y)
-    y <- factor(rep(classes, round(rows * shares)), classes)
-    prediction <- if (metric$reads == "classes") {
-      factor(rep(classes[[which.max(shares)]], length(y)), classes)
-    } else {
-      matrix(shares, length(y), length(classes), TRUE, list(NULL, classes))
-    }
-  }
-  value <- with_random_state_kept(
-    tryCatch(suppressWarnings(metric$measure(y, prediction)), error = ignore)
+  constant <- switch_response(
+    population$response_kind, "metric_custom()", NULL,
+    classes = constant_classes(population, metric$reads),
+    numbers = constant_numbers(population)
   )
+  value <- with_random_state_kept(tryCatch(
+    suppressWarnings(metric$measure(constant$y, constant$prediction)),
+    error = ignore
+  ))
   if (is_numbers(value, FALSE) && is.finite(value)) value else NA_real_
+}
+
+# These two give responses `y` that stand for a population, and the `prediction`
+# that a model with no predictors makes of them.
+constant_classes <- function(population, reads) {
+  classes <- population$classes
+  shares <- class_shares(population)
+  rows <- if (draws_independently(population)) 1e5 else length(population$y)
+  y <- factor(rep(classes, round(rows * shares)), classes)
+  prediction <- if (reads == "classes") {
+    factor(rep(classes[[which.max(shares)]], length(y)), classes)
+  } else {
+    matrix(shares, length(y), length(classes), TRUE, list(NULL, classes))
+  }
+  list(y = y, prediction = prediction)
+}
+
+constant_numbers <- function(population) {
+  y <- response_values(population)
+  list(y = y, prediction = rep(mean(y), length(y)))
 }

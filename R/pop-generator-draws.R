@@ -117,7 +117,7 @@ draw_stratified <- function(population, quota, used, call) {
   kept <- list()
   for (i in seq_len(max_stratified_draws)) {
     rows <- draw_shuffled(population, max(100L, 2L * sum(quota)), used, call)
-    class <- generated_response(population, rows, call)
+    class <- as.integer(generated_response(population, rows, call))
     taken <- stats::ave(class, class, FUN = seq_along) <= quota[class]
     kept[[i]] <- vctrs::vec_slice(rows, taken)
     quota <- quota - tabulate(class[taken], length(quota))
@@ -184,7 +184,6 @@ refuse_new_value <- function(name, call, ...) {
   )
 }
 
-# Numbers, or the positions of the classes.
 generated_response <- function(population, rows, call) {
   formula <- population$formula
   y <- eval(formula[[2]], rows, environment(formula))
@@ -195,17 +194,14 @@ generated_response <- function(population, rows, call) {
       call
     )
   }
-  if (is.null(population$classes)) {
-    return(as.double(y))
-  }
-  class <- match_labels(y, population$classes)
-  if (anyNA(class)) {
+  conformed <- response_record(population)$conform(y, population)
+  if (anyNA(conformed)) {
     refuse_new_value(population$response, call, i = if (is.numeric(y)) {
       "If it is a count, give a {.arg metric} for numbers, such as
-       {.val squared_error}."
+       {.val {response_kinds$numbers$default_metric}}."
     })
   }
-  class
+  conformed
 }
 
 encode_generated <- function(population, rows, parts, call) {
@@ -217,9 +213,7 @@ encode_generated <- function(population, rows, parts, call) {
   }
   check_magnitudes(data, "A generated population", call)
   y <- generated_response(population, rows, call)
-  data <- set_response(
-    data, if (is.double(y)) y else new_factor(y, population$classes)
-  )
+  data <- set_response(data, y)
   if (has_groups(population)) {
     part <- rep(seq_along(parts), vapply(parts, nrow, 1L))
     key <- new_frame(
@@ -227,7 +221,7 @@ encode_generated <- function(population, rows, parts, call) {
     )
     data$group <- as.vector(vctrs::vec_group_id(key)) - 1L
   }
-  label <- if (is.double(y)) match(y, data$response) else y
+  label <- response_record(population)$codes(y, data)
   list(data = data, label = label - 1L)
 }
 

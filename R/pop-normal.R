@@ -57,7 +57,8 @@ pop_gaussian <- function(means, covariance = NULL, prior = NULL) {
   classes <- rownames(means)
   new_population(
     "gaussian", sprintf("gaussian(%dx%d)", nrow(means), ncol(means)),
-    response = "y", classes = classes, means = unname(means),
+    response = "y", response_kind = "classes", classes = classes,
+    means = unname(means),
     roots = read_covariances(covariance, dim(means), call),
     prior = read_prior(prior, classes, call)
   )
@@ -82,7 +83,7 @@ pop_glm <- function(coefficients, family = "binomial", covariance = NULL,
   new_population(
     "glm", sprintf("glm(%s, %d)", family, columns),
     response = "y", classes = if (!numeric) c("0", "1"),
-    readings = if (numeric) "numbers" else "classes",
+    response_kind = if (numeric) "numbers" else "classes",
     means = matrix(0, 1, columns),
     roots = list(covariance_root(covariance, columns, "covariance", call)),
     prior = 1, coefficients = coefficients, sigma = if (numeric) sigma else 0
@@ -106,10 +107,10 @@ pop_glm_kind <- function() {
     intact = function(x) {
       has_intact_normals(x) && is.double(x$coefficients) &&
         length(x$coefficients) == ncol(x$means) + 1 &&
-        identical(isTRUE(x$sigma > 0), is.null(x$classes))
+        x$response_kind == if (isTRUE(x$sigma > 0)) "numbers" else "classes"
     },
     describe = function(x) {
-      model <- if (is.null(x$classes)) "linear" else "logistic"
+      model <- c(classes = "logistic", numbers = "linear")[[x$response_kind]]
       paste(
         "Independent rows from a", model, "regression on normal predictors."
       )
@@ -129,11 +130,11 @@ pop_glm_kind <- function() {
       x$coefficients[[1]] + response_sd(x) * quantiles / sqrt(mean(quantiles^2))
     },
     bayes_error = function(x) {
-      if (is.null(x$classes)) {
-        x$sigma^2
-      } else {
-        over_logits(x, function(t) stats::plogis(-abs(t)))
-      }
+      switch_response(
+        x$response_kind, "pop_glm()", NULL,
+        classes = over_logits(x, function(t) stats::plogis(-abs(t))),
+        numbers = x$sigma^2
+      )
     }
   )
 }

@@ -107,31 +107,22 @@ describe_difficulty <- function(population) {
     dependence <- round(class_dependence(population), 14)
     sprintf("Bayes error %.3g, class dependence %.3g", error, dependence)
   } else if (!is.null(error)) {
-    numeric <- is.null(population$classes)
-    sprintf(
-      "%s %.3g", if (numeric) "Lowest squared error" else "Bayes error", error
-    )
+    sprintf("%s %.3g", response_record(population)$words$lowest_error, error)
   }
 }
 
-summarise_numbers <- function(population) {
-  y <- population$y
-  sprintf(
-    "mean %.4g, standard deviation %.4g, from %.4g to %.4g",
-    mean(y), stats::sd(y), min(y), max(y)
-  )
+summarise_points <- function(population) {
+  response_record(population)$summarise(population$y)
 }
 
 describe_response <- function(population) {
-  if (is.null(population$classes)) {
-    summary <- population_kind(population)$summary(population)
-    return(paste0("Response ", population$response, ": ", summary))
+  if (has_classes(population)) {
+    shares <- 100 * class_shares(population)
+    listed <- name_some(sprintf("%s %.1f%%", population$classes, shares))
+    return(paste0("Classes of ", population$response, ": ", listed))
   }
-  shares <- 100 * class_shares(population)
-  paste0(
-    "Classes of ", population$response, ": ",
-    name_some(sprintf("%s %.1f%%", population$classes, shares))
-  )
+  summary <- population_kind(population)$summary(population)
+  paste0("Response ", population$response, ": ", summary)
 }
 
 # Every kind of population, with the function that returns its record.
@@ -163,8 +154,8 @@ population_kinds <- function() {
 #' @param cells For each point, a number that equal points share.
 #'   `NULL` where no two points are equal.
 #' @param shares The classes' shares.
-#' @param summary A sentence that describes a numeric response.
-#' @param values Equally likely values that stand for a numeric response.
+#' @param summary A sentence that describes a response that has no classes.
+#' @param values Equally likely values that stand for such a response.
 #' @param bayes_error The lowest true error of any rule, or `NULL` if it is not
 #'   known.
 #' @param code A list of the user's functions that drawing a sample calls.
@@ -172,7 +163,7 @@ population_kinds <- function() {
 new_population_kind <- function(independent, intact, points, predictors, for_c,
                                 describe, masses = NULL, cells = NULL,
                                 shares = shares_of_points,
-                                summary = summarise_numbers,
+                                summary = summarise_points,
                                 values = function(x) x$y,
                                 bayes_error = bayes_error_of_points,
                                 code = function(x) list()) {
@@ -186,9 +177,13 @@ population_kind <- function(population) {
 }
 
 # The `label` is a key in results. The `title`, if any, is only for print-outs.
-new_population <- function(kind, label, ..., title = NULL) {
+new_population <- function(kind, label, ..., response_kind,
+                           readings = response_kind, title = NULL) {
   population <- structure(
-    list(kind = kind, label = label, format_version = format_version, ...),
+    list(
+      kind = kind, label = label, format_version = format_version,
+      response_kind = response_kind, readings = readings, ...
+    ),
     class = "cvmoments_population"
   )
   population$title <- title
@@ -215,7 +210,8 @@ check_population <- function(x, arg = caller_arg(x), call = caller_env()) {
   x <- up_to_date(x, x$format_version, arg, call)
   names <- list(x$kind, x$label, x$response, x$title %||% "")
   kind <- if (all(vapply(names, rlang::is_string, NA))) population_kind(x)
-  if (is.null(kind) || !kind$intact(x)) {
+  known <- rlang::is_string(x[["response_kind"]], names(response_kinds))
+  if (is.null(kind) || !known || !kind$intact(x)) {
     raise_altered_part("cvmoments_population", call)
   }
   x

@@ -84,7 +84,7 @@ class_shares <- function(population) {
 # declares.
 possible_classes <- function(population) {
   classes <- population$classes
-  if (is.null(classes) || makes_points(population)) {
+  if (!has_classes(population) || makes_points(population)) {
     return(classes)
   }
   classes[class_shares(population) > 0]
@@ -100,7 +100,7 @@ shares_of_points <- function(population) {
 
 # The unit in which a response is measured.
 response_spread <- function(population) {
-  if (is.null(population$classes)) stats::sd(response_values(population)) else 1
+  response_record(population)$spread(response_values(population))
 }
 
 response_values <- function(population) {
@@ -122,8 +122,11 @@ with_sampling <- function(cases, sampling, call) {
 }
 
 check_can_stratify <- function(population, call) {
-  reason <- if (is.null(population$classes)) {
-    "its response is read as numbers, which have no class shares"
+  reason <- if (!has_classes(population)) {
+    sprintf(
+      "its response is read as %s, which have no class shares",
+      population$response_kind
+    )
   } else if (has_groups(population)) {
     "it draws whole groups, whose rows may be of any class"
   }

@@ -60,6 +60,7 @@ new_row_population <- function(kind, encoded, ...) {
   new_population(
     kind, label,
     response = encoded$response, classes = encoded$classes,
+    response_kind = encoded$dataset$response_kind,
     readings = encoded$readings, x = encoded$x, y = encoded$y,
     order_in_doubt = encoded$order_in_doubt,
     variables = encoded$variables, dataset = encoded$dataset, ...
@@ -68,16 +69,17 @@ new_row_population <- function(kind, encoded, ...) {
 
 has_intact_rows <- function(x) {
   rows <- length(x$y)
-  if (!is.data.frame(x$x) || !is.list(x$dataset)) {
+  record <- response_record(x)
+  if (!is.data.frame(x$x) || !is.list(x$dataset) || !record$holds(x$y)) {
     return(FALSE)
   }
-  labels <- if (is.double(x$y)) sort(unique(x$y)) else levels(x$y)
-  encoded <- as.double(unlist(x$dataset[c("points", "classes")]))
+  encoded <- c(list(points = rows), record$encode(x$y))
+  agrees <- function(name) {
+    identical(as.double(x$dataset[[name]]), as.double(encoded[[name]]))
+  }
   all(
     c(nrow(x$x), lengths(x$x)) == rows, !anyNA(x$y),
-    identical(levels(x$y), x$classes),
-    identical(x$dataset[["response"]] %||% x$classes, labels),
-    identical(encoded, as.double(c(rows, length(labels))))
+    identical(levels(x$y), x$classes), vapply(names(encoded), agrees, NA)
   )
 }
 

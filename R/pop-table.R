@@ -35,7 +35,7 @@ new_table_population <- function(p, label, title = NULL) {
   new_population(
     "table", label,
     response = names(dimnames(p))[[last]], classes = dimnames(p)[[last]], p = p,
-    title = title
+    response_kind = "classes", title = title
   )
 }
 

@@ -214,7 +214,7 @@ usual_candidates <- function(case, sample) {
 candidates_for <- function(metric, units, population) {
   of_set <- !metric$is_mean
   calibrates <- metric$better == "nearer"
-  stratify <- of_set && !is.null(population$classes)
+  stratify <- of_set && stratified_by_default(population)
   folds <- function(folds, repeats = 1, pool = NULL) {
     fewest_rows <- if (of_set) 2 else 1
     if (folds * fewest_rows <= units) {

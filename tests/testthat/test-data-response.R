@@ -87,7 +87,7 @@ test_that("C gets a numeric response as codes into its increasing values", {
 
 test_that("a few whole numbers can be read either way, and back", {
   classes <- pop_data(cyl ~ wt, mtcars)
-  expect_identical(response_readings(classes), c("classes", "numbers"))
+  expect_identical(classes$readings, c("classes", "numbers"))
   numbers <- check_population(read_response_as(classes, "numbers"))
   expect_identical(numbers$y, mtcars$cyl)
   expect_null(numbers$classes)
@@ -105,6 +105,43 @@ test_that("factors, tables and drawn classes cannot be numbers", {
     expect_data_error(read_response_as(population, "numbers"), "am.*numeric")
   }
   expect_data_error(pop_plasmode(mpg ~ wt, mtcars, 0.5), "looks continuous")
+})
+
+test_that("a new kind of response is never taken for numbers", {
+  durations <- utils::modifyList(response_kinds$numbers, list(
+    column_types = "difftime", predicts = "durations",
+    read = function(x, ...) {
+      list(rows = seq_along(x), y = x, readings = "durations")
+    },
+    holds = function(y) inherits(y, "difftime"),
+    words = list(seems = "holds durations", to_learn = "Use another.")
+  ))
+  local_mocked_bindings(
+    response_kinds = c(response_kinds, list(durations = durations))
+  )
+  data <- data.frame(y = as.difftime(mtcars$mpg, units = "days"), x = mtcars$wt)
+  expect_data_error(
+    cv_estimate(y ~ x, data, learner_knn(3)),
+    wrapped("predicts classes or numbers, but the response `y` holds durations")
+  )
+
+  population <- pop_data(y ~ x, data)
+  expect_data_error(
+    custom_baseline(population, metric_record(metric_custom(function(y, p) 0))),
+    wrapped("needs a response of classes or numbers, not durations")
+  )
+})
+
+test_that("each kind of response names metrics and a learner that suit it", {
+  for (kind in names(response_kinds)) {
+    record <- response_kinds[[kind]]
+    named <- unlist(record[grep("_metrics?$", names(record))])
+    suitable <- metrics_where(function(metric) kind %in% metric$responses)
+    expect_identical(setdiff(named, suitable), character())
+    expect_setequal(
+      learner_kind(record$baseline_learner)$predicts, record$predicts
+    )
+  }
 })
 
 test_that("a verb refuses a continuous response for a classifier", {
