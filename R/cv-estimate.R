@@ -85,7 +85,6 @@ estimate_cases <- function(cases, sample, estimator, seed, threads,
     bound <- bind_parts(parts)
     bound$metrics <- metric_detail(cases)
     warn_undefined_estimates(bound$table, plans)
-    bound$metrics <- metric_detail(cases)
     new_result("cv_estimate", bound$table, bound[names(bound) != "table"])
   }
   data_estimates(
@@ -113,16 +112,15 @@ estimates_part <- function(case, found, sample, run) {
   labels <- vapply(plans, `[[`, character(1), "label")
   learner <- list(learner = case$learner$label)
   of_metric <- rep(seq_along(case$metrics), each = length(plans))
-  keys <- data.frame(
-    learner,
-    metric = metric_labels(case)[of_metric], estimator = labels
-  )
-  table <- cbind(
-    keys,
+  keys <- keyed_frame(learner, list(
+    metric = metric_labels(case)[of_metric],
+    estimator = rep(unname(labels), length(case$metrics))
+  ))
+  table <- list2DF(c(keys, list(
     estimate = found_field(found, "estimate"),
     se_resampling = found_field(found, "se_resampling"),
     baseline = as.vector(baseline_estimates(case, plans, run))
-  )
+  )))
   if (has_unequal_groups(sample)) {
     averages_losses <- metric_facts(case$metrics, "is_mean")[of_metric] &
       !vapply(plans, function(plan) is.null(plan$pool), NA)

@@ -51,6 +51,9 @@ tally_text <- function(columns, declared = FALSE) {
 # Each kind of trouble is reported once, for all the columns that have it. Text
 # that a term computes, as `substr(postcode, 1, 3)` does, is meant as text.
 check_labels <- function(label_counts, source, call) {
+  if (length(label_counts) == 0) {
+    return(invisible())
+  }
   text <- join_label_counts(label_counts)
   numeric <- check_numeric_text(text, source, call)
   check_spellings(text, call)
@@ -82,6 +85,9 @@ text_operands <- function(variables, functions, source) {
 }
 
 check_operands <- function(variables, source, call) {
+  if (!any(vapply(variables, is.call, NA))) {
+    return(invisible())
+  }
   text <- tally_text(text_operands(variables, value_functions, source))
   check_numeric_text(text, source, call)
   check_case(text, call)

@@ -4,8 +4,10 @@ tidy_labels <- function(x) {
   x <- enc2utf8(as.character(x))
   # Most labels are ASCII without a space, and are tidy already.
   odd <- which(grepl("[^!-~]", x, perl = TRUE, useBytes = TRUE) & validUTF8(x))
-  text <- utf8::utf8_normalize(x[odd], remove_ignorable = TRUE)
-  x[odd] <- trimws(gsub("[\\h\\v]+", " ", text, perl = TRUE))
+  if (length(odd) > 0) {
+    text <- utf8::utf8_normalize(x[odd], remove_ignorable = TRUE)
+    x[odd] <- trimws(gsub("[\\h\\v]+", " ", text, perl = TRUE))
+  }
   x
 }
 
@@ -108,6 +110,9 @@ quoted_strings <- function(variables) {
 # Reads the text columns and factors at the positions `used`.
 read_text_columns <- function(source, used, quoted, call) {
   used <- used[vapply(source$columns[used], has_text, logical(1))]
+  if (length(used) == 0) {
+    return(source)
+  }
   spellings <- lapply(source$columns[used], spellings_in)
   # One search of all the labels spares wide data a search for each column.
   labels <- as.character(unlist(spellings, use.names = FALSE))

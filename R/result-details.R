@@ -188,7 +188,7 @@ event_note <- function(x) {
 # The scale of each row's metric, beside its keys.
 metric_scales <- function(case, keys) {
   rows <- match(keys$metric, metric_labels(case))
-  cbind(keys, take_rows(scale_table(case), rows))
+  list2DF(c(keys, lapply(scale_table(case), `[`, rows)))
 }
 
 # `of_folds` says of each row whether it averages over folds, and is recycled.
