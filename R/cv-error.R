@@ -36,7 +36,7 @@ cv_error <- function(formula, data, learner, folds = 10, ..., repeats = 1,
                      threads = NULL) {
   check_no_dots(...)
   call <- current_env()
-  encoded <- encode_data(formula, data, group = group)
+  encoded <- encode_data(formula, data, roles = new_roles(group, call))
   cases <- data_cases(encoded, learner)
   repeats <- check_whole(repeats, 1, max(1, max_rows %/% nrow(encoded$x)))
   stratify <- check_flag(stratify)
@@ -46,7 +46,7 @@ cv_error <- function(formula, data, learner, folds = 10, ..., repeats = 1,
     own_folds_plan(folds, sample, call)
   } else {
     # cv_plan() refuses more folds than groups, and names both counts.
-    most <- if (is.null(group)) sample$rows else Inf
+    most <- if (is.null(sample$groups)) sample$rows else Inf
     folds <- check_fold_counts(folds, most, several = FALSE)
     cv_plan(est_cv(folds, repeats, stratify)$settings, sample, call)
   }

@@ -5,7 +5,7 @@ data_sample <- function(encoded, data) {
   group <- encoded$dataset$group
   list(
     rows = length(encoded$rows), groups = if (!is.null(group)) max(group) + 1,
-    data = data, kept = encoded$rows, group = group
+    data = data, kept = encoded$rows, roles = encoded$roles, group = group
   )
 }
 

@@ -152,12 +152,14 @@ NULL
 # `x` (data frame of predictors), `y` with its `response_kind`, `classes`,
 # `readings` and `order_in_doubt` (see R/data-response.R), `response` (string),
 # `variables` (other columns that a model may read), `rows` (indices of the rows
-# kept), `dataset` (for C) and `blueprint` (for `encode_new_data()`). With
-# `allow_constant`, one class present is enough in a factor that declares more.
+# kept), `roles`, `dataset` (for C) and `blueprint` (for `encode_new_data()`).
+# With `allow_constant`, one class present is enough in a factor that declares
+# more.
 encode_data <- function(formula, data, call = caller_env(),
-                        allow_constant = FALSE, group = NULL) {
+                        allow_constant = FALSE, group = NULL,
+                        roles = new_roles(group, call)) {
   check_formula(formula, call)
-  group <- if (!is.null(group)) check_string(group, call = call)
+  reserved <- role_columns(roles)
   source <- new_source(data, "data", environment(formula), call)
   if (source$rows == 0) {
     raise_error("{.arg data} must have at least one row.", "data", call)
@@ -166,25 +168,21 @@ encode_data <- function(formula, data, call = caller_env(),
   source <- read_columns(source, outcome, call)
   response <- read_response(formula[[2]], source, allow_constant, call)
   rows <- response$rows
-  model <- read_formula(formula, source, group, call)
+  model <- read_formula(formula, source, reserved, call)
   weights <- listed_weights(model$variables, source)
   if (length(weights) > 0) {
     formula <- without_columns(formula, weights)
-    model <- read_formula(formula, source, group, call)
+    model <- read_formula(formula, source, reserved, call)
   }
-  group_codes <- if (!is.null(group)) {
-    check_group_unused(group, formula, c(model$variables, weights), call)
-    read_group(group, rows, source, call)
-  }
+  read <- c(model$variables, weights)
+  check_roles_unused(roles, c(all.vars(formula[[2]]), columns_read(read)), call)
   source <- read_columns(source, model$variables, call)
   predictors <- encode_predictors(formula, model, response, source, call)
   label_counts <- c(response$text, predictors$label_counts)
   check_labels(label_counts[lengths(label_counts) > 0], source, call)
 
-  dataset <- predictors$dataset
-  dataset$group <- group_codes
+  dataset <- encode_roles(predictors$dataset, roles, rows, source, call)
   dataset$case_weights <- if (length(weights) > 0) weights
-  read <- c(model$variables, weights)
   encoded <- list(
     x = predictors$x,
     variables = underlying_columns(read, predictors$x, rows, source),
@@ -192,6 +190,7 @@ encode_data <- function(formula, data, call = caller_env(),
     order_in_doubt = response$order_in_doubt,
     response = response$name,
     rows = rows,
+    roles = roles,
     dataset = dataset,
     blueprint = c(predictors$blueprint, list(
       classes = levels(response$y), response = response$name,
@@ -279,52 +278,5 @@ underlying_columns <- function(variables, x, rows, source) {
   if (length(names) > 0) {
     columns <- lapply(select_columns(names, source), vctrs::vec_slice, rows)
     new_frame(columns, length(rows))
-  }
-}
-
-# Returns codes from 0 for the rows kept, in order of first appearance.
-read_group <- function(group, rows, source, call) {
-  used <- which(names(source$columns) == group)
-  source <- read_classed_columns(source, used, call)
-  x <- evaluate_terms(as_variable(group), source, call)[[1]][rows]
-  if (has_text(x)) {
-    x <- group_labels(x, group, source$arg, call)
-  } else if (is_classed_number(x)) {
-    # As text, 64-bit identifiers keep the digits that a double would lose.
-    x <- replace(as.character(x), is.na(x), NA)
-  }
-  missing <- sum(is.na(x))
-  if (missing > 0) {
-    raise_error(
-      c(
-        "The {.arg group} column {.var {group}} is missing or blank in
-         {missing} row{?s}.",
-        i = "Remove such rows, or give each a group of its own."
-      ),
-      "data", call
-    )
-  }
-  as.vector(vctrs::vec_group_id(x)) - 1L
-}
-
-# A group that is spelt in two ways would be split, and so would leak.
-group_labels <- function(x, group, arg, call) {
-  labels <- as.character(read_text(x, group, arg, call))
-  labels[is_blank(labels)] <- NA
-  column <- rlang::set_names(list(labels), group)
-  check_spellings(tally_text(column, declared = is.factor(x)), call)
-  labels
-}
-
-check_group_unused <- function(group, formula, terms, call) {
-  read <- c(all.vars(formula[[2]]), columns_read(terms))
-  if (group %in% read) {
-    raise_error(
-      c(
-        "{.var {group}} is the {.arg group}, so {.arg formula} cannot use it.",
-        i = "Take it out of {.arg formula}. A {.code .} leaves it out already."
-      ),
-      "argument", call
-    )
   }
 }

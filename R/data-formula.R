@@ -19,9 +19,10 @@ check_formula <- function(formula, call) {
 # Returns the `variables`, named as the user would write them, and the `terms`,
 # with main effects first. `design` is what stats::terms() made of the formula,
 # and `members` gives the variables that each of its own stands for.
-read_formula <- function(formula, source, group, call) {
+# A `.` leaves out the `reserved` columns.
+read_formula <- function(formula, source, reserved, call) {
   columns <- names(source$columns)
-  in_dot <- !columns %in% c(all.vars(formula[[2]]), group)
+  in_dot <- !columns %in% c(all.vars(formula[[2]]), reserved)
   operands <- split_sum(formula[[3]])
   if ("." %in% operand_names(operands$exprs)) {
     check_named(source, in_dot, call)

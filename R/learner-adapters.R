@@ -67,11 +67,11 @@ with_variables <- function(population, variables, call) {
 }
 
 refuse_absent_columns <- function(absent, population, call) {
-  advice <- if (has_groups(population) ||
-    !is.null(population[["dataset"]][["group"]])) {
+  reserved <- role_columns(population[["roles"]])
+  advice <- if (length(reserved) > 0) {
     "A model gets only the formula's predictors, which never include the
-     {.arg group} column. Fit it without that column, or add any other to the
-     formula."
+     {.arg {names(reserved)}} column{?s}. Fit it without {?that column/them}, or
+     add any other to the formula."
   } else {
     "Use {.code {population$response} ~ .}, on data with every column that the
      model reads. The model applies its own formula."

@@ -2,18 +2,19 @@
 #' @export
 pop_data <- function(formula, data, group = NULL) {
   title <- object_title(substitute(data))
-  encoded <- encode_data(formula, data, group = group)
+  call <- current_env()
+  encoded <- encode_data(formula, data, roles = new_roles(group, call))
   population <- new_row_population("data", encoded, title = title)
-  if (!is.null(group)) {
-    population$group <- group
-    population$group_names <- group_names(data, group, encoded)
-    check_several_groups(population, current_env())
+  if (!is.null(encoded$roles$group)) {
+    population$group <- encoded$roles$group
+    population$group_names <- group_names(data, encoded)
+    check_several_groups(population, call)
   }
   population
 }
 
-group_names <- function(data, group, encoded) {
-  column <- .subset2(data, group)
+group_names <- function(data, encoded) {
+  column <- .subset2(data, encoded$roles$group)
   column[encoded$rows][!duplicated(encoded$dataset$group)]
 }
 
@@ -62,7 +63,7 @@ new_row_population <- function(kind, encoded, ...) {
     response = encoded$response, classes = encoded$classes,
     response_kind = encoded$dataset$response_kind,
     readings = encoded$readings, x = encoded$x, y = encoded$y,
-    order_in_doubt = encoded$order_in_doubt,
+    order_in_doubt = encoded$order_in_doubt, roles = encoded$roles,
     variables = encoded$variables, dataset = encoded$dataset, ...
   )
 }
