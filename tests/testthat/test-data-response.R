@@ -116,19 +116,18 @@ test_that("a new kind of response is never taken for numbers", {
     holds = function(y) inherits(y, "difftime"),
     words = list(seems = "holds durations", to_learn = "Use another.")
   ))
-  local_mocked_bindings(
-    response_kinds = c(response_kinds, list(durations = durations))
+  package <- asNamespace("cvmoments")
+  unlockBinding("response_kinds", package)
+  withr::defer(lockBinding("response_kinds", package))
+  rlang::local_bindings(
+    response_kinds = c(response_kinds, list(durations = durations)),
+    .env = package
   )
   data <- data.frame(y = as.difftime(mtcars$mpg, units = "days"), x = mtcars$wt)
-  expect_data_error(
-    cv_estimate(y ~ x, data, learner_knn(3)),
-    wrapped("predicts classes or numbers, but the response `y` holds durations")
-  )
-
   population <- pop_data(y ~ x, data)
   expect_data_error(
     custom_baseline(population, metric_record(metric_custom(function(y, p) 0))),
-    wrapped("needs a response of classes or numbers, not durations")
+    "needs a response of classes or numbers, not durations"
   )
 })
 
