@@ -161,15 +161,14 @@ has_classes <- function(x) {
 
 # As switch(), for code that is written kind by kind. It refuses a `kind` that
 # has no branch, in the name of `what`.
-switch_response <- function(.kind, .what, .call, ...) {
-  branch <- match(.kind, ...names())
-  if (is.na(branch)) {
+switch_response <- function(kind, what, call, ...) {
+  served <- ...names()
+  if (!kind %in% served) {
     raise_error(
-      "{(.what)} needs a response of {.or {...names()}}, not {(.kind)}.",
-      "data", .call
+      "{what} needs a response of {.or {served}}, not {kind}.", "data", call
     )
   }
-  ...elt(branch)
+  ...elt(match(kind, served))
 }
 
 stratified_by_default <- function(x) {
