@@ -1,3 +1,5 @@
+# cv_error(): cross-validation of one data set, as a view of cv_estimate().
+
 #' Cross-validate one data set
 #'
 #' Gives the cross-validation error: the mean, over folds and repeats, of the

@@ -1,3 +1,5 @@
+# cv_estimate() and its result. R/cv-estimate-run.R does the work.
+
 #' Estimate a model's performance from one data set
 #'
 #' Applies one or several estimators to your data, and gives their estimates of
@@ -162,8 +164,7 @@ unpack_folds <- function(detail, x, call) {
   }))
 }
 
-# What the results of cv_estimate() and estimator_moments() say beyond their
-# numbers.
+# Warnings and notes -----------------------------------------------------------
 
 warn_undefined_estimates <- function(table, plans) {
   missing <- table[is.na(table$estimate), ]

@@ -98,7 +98,7 @@ all_predictions <- function(case) {
   }
 }
 
-# The held-out predictions that tidy(x, "predictions") returns.
+# Predictions, for tidy(x, "predictions") --------------------------------------
 
 # One plan's held-out predictions, as C left them and with what it takes to read
 # them. Making columns of them would cost more than the quickest models' fits,

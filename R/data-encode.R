@@ -1,3 +1,5 @@
+# Turns a formula and a data frame into what C and the learners read.
+
 #' How data are read
 #'
 #' Every function that takes a `formula` and `data` reads them by these rules.

@@ -206,7 +206,7 @@ reads_own_columns <- function(learner) {
     (learner$kind == "parsnip" && !is.null(learner$settings$spec[["workflow"]]))
 }
 
-# How cv_moments(), holdout_moments() and learning_curve() take a metric.
+# The studies' metrics ---------------------------------------------------------
 
 # A case for each metric. They keep their random stream, and so share samples.
 split_metrics <- function(cases) {
@@ -247,8 +247,8 @@ metric_keys <- function(case, ...) {
   case_keys(case, ..., metric = metric_labels(case))
 }
 
-# Exact methods, and every short cut that needs losses of 0 or 1, depend on
-# this.
+# Whether the only metric is the error rate. Exact methods need that, as does
+# every short cut that relies on losses of 0 or 1.
 measures_error_rate <- function(case) {
   length(case$metrics) == 1 && case$metrics[[1]]$is_zero_one
 }

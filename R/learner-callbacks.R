@@ -1,3 +1,5 @@
+# Runs a learner written in R on behalf of C, and checks what it returns.
+
 #' The record of a kind of learner that runs R code
 #'
 #' @param checks,predicts As for `new_kind()`.
@@ -98,7 +100,7 @@ fresh_means <- function(state, points) {
   )
 }
 
-# Checks of what a learner written in R returns for a number of `rows`.
+# What a learner returns -------------------------------------------------------
 
 # Wide enough for models that work in single precision.
 probability_tolerance <- 1e-5

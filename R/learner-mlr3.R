@@ -1,3 +1,5 @@
+# The adapter of mlr3's learners.
+
 #' @rdname learner_parsnip
 #' @export
 learner_mlr3 <- function(learner) {

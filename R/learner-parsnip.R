@@ -1,3 +1,5 @@
+# The adapter of parsnip's models. Workflows are in R/learner-workflow.R.
+
 #' Learners from tidymodels and mlr3
 #'
 #' These make a learner of a parsnip specification, a workflow or an mlr3

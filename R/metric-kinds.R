@@ -1,3 +1,5 @@
+# The record of each kind of metric, and the formulas that the records name.
+
 #' The record of a kind of metric
 #'
 #' Everything that other code knows of a metric, it reads here.

@@ -1,3 +1,5 @@
+# pop_gaussian() and pop_glm(): populations whose predictors are normal.
+
 #' Populations with normal predictors
 #'
 #' These draw new, continuous rows for every sample, as the simulations in
@@ -227,7 +229,7 @@ over_logits <- function(population, f) {
   sum(mapply(piece, utils::head(cuts, -1), cuts[-1]))
 }
 
-# Reads the arguments of pop_gaussian() and pop_glm().
+# Arguments --------------------------------------------------------------------
 
 # Products of several numbers of this size stay far from overflow.
 largest_parameter <- 1e20

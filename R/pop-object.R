@@ -1,3 +1,5 @@
+# The class of populations, and the record that describes each kind.
+
 #' Populations: where samples come from
 #'
 #' A population is what a simulation draws its samples from. Because it is

@@ -1,3 +1,6 @@
+# What can be asked of any population: its best error, its classes and response,
+# and how its samples are drawn.
+
 #' How much the predictors say about the response
 #'
 #' `class_dependence()` is Pearson's chi-square, computed from the joint

@@ -1,3 +1,5 @@
+# Populations that are a finite set of rows: pop_data() and pop_plasmode().
+
 #' @rdname populations
 #' @export
 pop_data <- function(formula, data, group = NULL) {

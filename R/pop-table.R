@@ -1,3 +1,6 @@
+# Populations that are a table of probabilities: pop_table() and
+# pop_benchmark().
+
 #' @rdname populations
 #' @export
 pop_table <- function(p) {
