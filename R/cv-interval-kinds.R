@@ -153,6 +153,18 @@ strata_hide_spread <- function(metric) {
   !metric$is_mean && !metric$ignores_shares
 }
 
+# The resampling interval that covers most often, of those that so many units
+# allow.
+safest_interval <- function(metric, units) {
+  if (units$count < 6) {
+    "corrected_t"
+  } else if (metric$is_mean) {
+    "nested"
+  } else {
+    "conservative_z"
+  }
+}
+
 default_interval <- function(metric, stratify = NULL, comparing = FALSE) {
   if (isTRUE(stratify) && strata_hide_spread(metric)) {
     "bootstrap"
@@ -169,8 +181,10 @@ default_interval <- function(metric, stratify = NULL, comparing = FALSE) {
 
 # Checks a verb's arguments about intervals. `settings` is a list by name, with
 # NULL for those not given. A NULL `interval` asks for all that suit a metric.
+# The request has the resampling `kinds`, and the place among them of "matched",
+# which is NA if that is not wanted.
 interval_request <- function(interval, level, settings, stratify, units,
-                             call = caller_env()) {
+                             call = caller_env(), can_match = FALSE) {
   checks <- list(
     folds = function(x) check_interval_folds(x, units, call),
     repeats = function(x) check_whole(x, 1, 1e6, arg = "repeats", call = call),
@@ -184,12 +198,13 @@ interval_request <- function(interval, level, settings, stratify, units,
     }
   )
   given <- Filter(Negate(is.null), settings)
-  known <- c("auto", names(interval_kinds()))
+  known <- c(if (can_match) "matched", "auto", names(interval_kinds()))
   check_enough_units(units, 2, "parts", call)
+  kinds <- if (!is.null(interval)) {
+    check_choice(interval, known, several = TRUE, call = call)
+  }
   list(
-    kinds = if (!is.null(interval)) {
-      check_choice(interval, known, several = TRUE, call = call)
-    },
+    kinds = kinds[kinds != "matched"], matched = match("matched", kinds),
     level = check_number(level, 0, 1, open = TRUE, call = call),
     settings = Map(function(x, check) check(x), given, checks[names(given)]),
     stratify = if (!is.null(stratify)) check_flag(stratify, call = call)
@@ -219,8 +234,9 @@ plan_intervals <- function(request, cases, units, call) {
 
 # Each target has the number of its `row` among the case's results, which run
 # through the intervals of one metric before those of the next.
-interval_methods <- function(request, case, units, call) {
-  kinds <- lapply(case$metrics, chosen_intervals, request, case, call)
+interval_methods <- function(request, case, units, call, kinds = NULL) {
+  kinds <- kinds %||%
+    lapply(case$metrics, chosen_intervals, request, case, call)
   metrics <- rep(seq_along(kinds), lengths(kinds))
   methods <- Map(function(kind, metric) {
     interval_method(kind, request, case$metrics[[metric]], case, units, call)
@@ -319,6 +335,10 @@ mistake_size <- function(scale) {
 warn_unused_settings <- function(request, kinds) {
   used <- interval_setting_names(kinds)
   unused <- setdiff(names(request$settings), used)
+  if (!is.na(request$matched)) {
+    kinds <- c("matched", kinds)
+    used <- c("estimator", used)
+  }
   if (length(unused) > 0) {
     raise_warning(
       c(

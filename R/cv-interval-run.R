@@ -11,22 +11,32 @@ interval_fields <- c(
 #'   is that of `cv_compare()`, and otherwise that of `cv_interval()`.
 #' @param sample The cases' rows, from `data_sample()`.
 #' @param settings List of arguments such as `splits`, by name.
+#' @param matched `NULL`, or for each case a plan from `plan_matched()`.
 #' @param call The frame of the verb to blame.
 #' @inheritParams cv_interval
 #' @noRd
 case_intervals <- function(cases, sample, interval = "auto", level = 0.95,
                            settings = list(), stratify = NULL, seed = NULL,
-                           threads = NULL, call = caller_env()) {
+                           threads = NULL, call = caller_env(),
+                           matched = NULL) {
   verb <- if (is.null(cases[[1]]$reference)) "cv_interval" else "cv_compare"
   units <- sample_units(sample, by_group = TRUE)
   request <- interval_request(
-    interval %||% "auto", level, settings, stratify, units, call
+    interval %||% "auto", level, settings, stratify, units, call,
+    can_match = !is.null(matched)
   )
   plans <- plan_intervals(request, cases, list(units), call)
-  run <- new_run(seed, threads, sum(lengths(plans)), call)
+  if (!is.null(matched)) {
+    check_fit_count(cases, vapply(matched, `[[`, numeric(1), "fits"), call)
+  }
+  run <- new_run(seed, threads, sum(lengths(plans)) + length(matched), call)
   run_case <- function(i, run) {
-    found <- lapply(plans[[i]], run_method, cases[[i]], run)
-    interval_part(bind_frames(found), cases[[i]])
+    found <- bind_frames(lapply(plans[[i]], run_method, cases[[i]], run))
+    if (!is.null(matched)) {
+      own <- run_matched(matched[[i]], request$level, run)
+      found <- with_matched_rows(found, own, cases[[i]], request$matched)
+    }
+    interval_part(found, cases[[i]])
   }
   result <- run_cases(run, length(cases), run_case, function(parts) {
     result_of_parts(verb, parts, cases)
@@ -34,6 +44,19 @@ case_intervals <- function(cases, sample, interval = "auto", level = 0.95,
   warn_missing_intervals(result)
   warn_no_width(result)
   result
+}
+
+# Each metric's matched interval takes its `place` among the others. One that
+# has fallen back on an interval that was asked for too replaces that one.
+with_matched_rows <- function(found, matched, case, place) {
+  if (is.null(found)) {
+    return(matched)
+  }
+  first <- tapply(found$row, found$metric, min)[matched$metric]
+  repeated <- rows_in(found, matched, c("interval", "metric"))
+  last <- tapply(found$row, found$metric, max)[matched$metric]
+  matched$row <- as.vector(pmin(first + place - 1.6, last + 0.2))
+  bind_frames(list(take_rows(found, !repeated), matched))
 }
 
 # A row for each target.
@@ -81,7 +104,13 @@ interval_part <- function(found, case) {
   )
   values <- found[c("estimate", "lower", "upper", "se", "level")]
   names(values)[c(1, 4)] <- paste0(c("", "se_"), found$role[[1]])
-  noted <- c("lower", "upper", "noise_lower", "noise_upper", "undefined")
+  if (is.null(case$reference)) {
+    values$estimator <- found[["estimator"]] %||% NA_character_
+  }
+  noted <- c(
+    "lower", "upper", "noise_lower", "noise_upper", "undefined",
+    intersect("unmatched", names(found))
+  )
   list(
     table = cbind(keys, values),
     resampling = cbind(

@@ -1,11 +1,46 @@
 #' An interval for a model's performance
 #'
-#' Resamples one data set to put an interval on the true performance of the
-#' model fitted to all of it: its error rate, its AUC or any other metric. No
-#' such interval is exact; [cv_coverage()] measures how often each one covers
-#' on a problem like yours.
+#' Puts an interval on the true performance of the model fitted to all your
+#' rows: its error rate, its AUC or any other metric. No such interval is exact.
+#' `vignette("validation")` shows how often the default covers, and
+#' [cv_coverage()] measures that on a problem like yours.
 #'
-#' @section Intervals:
+#' @section The matched interval:
+#' This is the default. It works for any `estimator` and metric.
+#'
+#' 1. The estimator is applied to your rows. That is the `estimate`, as
+#'    [cv_estimate()] gives it with the same seed.
+#' 2. [pop_like()] makes a population like your data. On `reps` samples from it,
+#'    of your size, the same estimate and the true performance are both found.
+#' 3. The mean and standard deviation of those misses give the ends, with a t
+#'    quantile. Misses are measured on a scale that steadies their variance: the
+#'    arcsine of the root for a metric with two limits, the root for the log
+#'    loss, and the logarithm of a regression's loss or of 1 less R squared.
+#'
+#' The ends allow for the estimator's bias, so they need not be equally far from
+#' the estimate, but they always enclose it.
+#'
+#' It takes about 3,300 fits. For a *costly* learner it takes about 550: one
+#' that is written in R, tuned or a forest, or whose metric is written in R. If
+#' your estimator makes over 200 fits, or 20 with a costly learner, it is
+#' simulated with fewer repeats or resamples. That adds a little width.
+#'
+#' A resampling interval takes its place where it cannot serve. The column
+#' `interval` names the one that was used, and the print-out says why.
+#'
+#' * With over 5,000 rows or 500,000 values, that is `"auto"`, which is quicker.
+#' * With under 10 rows or groups, or if the population does not match your rows
+#'   or cannot be used, it is the one that covers most often: `"nested"` for a
+#'   mean over rows, and otherwise `"conservative_z"`.
+#'
+#' If you gave an `estimator`, its estimate is still reported, and the ends are
+#' moved out to it if need be.
+#'
+#' No interval can allow for what your rows do not show. If a few rare rows make
+#' most of a squared error, a sample that lacks them gives too low an interval.
+#' The absolute error is then safer.
+#'
+#' @section Resampling intervals:
 #' Each is made from an estimate, its *centre*, and a margin, which is a normal
 #' or t quantile times a standard error. The numbers of fits below are those at
 #' the default settings.
@@ -64,9 +99,11 @@
 #' * The **AUC** allows for such a share of the rarest class, ranked wholly
 #'   wrongly or rightly. An AUC of 1 with 10 events gives 0.69 to 1.
 #'
-#' With `group`, the counts are of groups, since a group's rows may all be right
-#' or wrong together. Where they are nearly independent, that makes the interval
-#' wider than it needs to be.
+#' With `group`, what the sample may have missed is a share of the groups. The
+#' resampling intervals count groups in the binomial interval too, which is wide
+#' where a group's rows are nearly independent. The matched interval counts rows
+#' there, since its simulation shows how alike they are. For the AUC, it leaves
+#' out the pairs of rows that the model gives the same probabilities.
 #'
 #' @section Groups and strata:
 #' With `group`, whole groups are split or resampled, and `folds` and
@@ -82,45 +119,10 @@
 #' at or above that of independent losses. For any other metric, `"auto"` then
 #' chooses `"bootstrap"`.
 #'
-#' @section How often the default covers:
-#' The table gives the percentage of 400 samples of 100 rows on which the
-#' default 95% interval held the true performance. Each figure has a standard
-#' error of 0.6 to 1.5, and their mean is 94.1. "Events" is the share of the
-#' second class.
-#' "Width" is the mean width as a multiple of the width needed, so that 1 is
-#' about right. The width needed is taken as 3.92 times the root mean squared
-#' distance between the interval's centre and the truth.
-#'
-#' | Metric | Events | Learner | Covers | Width |
-#' |---|---|---|---|---|
-#' | AUC | 50% | logistic | 90.2 | 0.85 |
-#' | AUC | 50% | lasso | 90.0 | 0.82 |
-#' | AUC | 50% | CART | 96.0 | 0.97 |
-#' | AUC | 10% | logistic | 94.8 | 0.84 |
-#' | AUC | 10% | lasso | 94.8 | 0.84 |
-#' | AUC | 10% | CART | 99.0 | 2.12 |
-#' | Brier | 50% | logistic | 91.5 | 0.91 |
-#' | Brier | 50% | lasso | 90.2 | 0.86 |
-#' | Brier | 50% | CART | 94.8 | 1.00 |
-#' | Brier | 10% | logistic | 96.2 | 1.42 |
-#' | Brier | 10% | lasso | 97.5 | 1.16 |
-#' | Brier | 10% | CART | 97.2 | 1.14 |
-#' | Squared error | | linear | 92.5 | 0.94 |
-#' | Squared error | | lasso | 94.5 | 0.97 |
-#' | Squared error | | CART | 92.2 | 0.93 |
-#'
-#' The populations come from [pop_glm()], with ten independent predictors of
-#' which five have a slope of 0.5. The lasso's penalty was 0.02 for classes and
-#' 0.1 for numbers. The script is `tools/interval-coverage.R` in the package's
-#' repository.
-#'
-#' So the default is often a little too narrow, and can be too wide for a rare
-#' outcome. For a mean over rows, `"nested"` is wider and covers more often.
-#'
 #' @section What the print-out warns of:
-#' * **Another seed.** A jackknife over the splits, repeats or resamples
-#'   estimates how far each end varies between seeds. If that is over a tenth of
-#'   the width, the print-out gives the amount and the setting to raise.
+#' * **Another seed.** If an end would vary between seeds by over a tenth of the
+#'   width, the print-out gives the amount and the setting to raise. For the
+#'   matched interval that is the simulation's noise, and not the estimate's.
 #' * **Splits that cannot define the metric**, such as a test set with one class
 #'   for the AUC. They are left out and counted. If too few remain, the ends are
 #'   `NA`, with a warning.
@@ -131,8 +133,15 @@
 #' `"bootstrap"`, draws a warning of class `cvmoments_warning_unused`.
 #'
 #' @inheritParams cv_estimate
-#' @param interval Character vector: any of `"auto"`, `"corrected_t"`,
-#'   `"nested"`, `"conservative_z"`, `"wald"` and `"bootstrap"`.
+#' @param interval Character vector: any of `"matched"`, `"auto"`,
+#'   `"corrected_t"`, `"nested"`, `"conservative_z"`, `"wald"` and
+#'   `"bootstrap"`. If you leave it out but give a setting of the resampling
+#'   intervals, from `folds` to `test_fraction`, it is `"auto"`.
+#' @param estimator One estimator for the matched interval; see [estimators].
+#'   `NULL` is 3 repeats of 10-fold cross-validation, or one for a costly
+#'   learner. It is stratified for classes, unless `stratify` says otherwise.
+#' @param reps Whole number of samples that the matched interval simulates, at
+#'   least 20. `NULL` is 100, or 40 for a costly learner.
 #' @param level Number between 0 and 1: the nominal coverage.
 #' @param stratify Flag: whether each test set has the sample's class shares, or
 #'   its share of each quartile of a numeric response. `NULL` lets the metric
@@ -149,8 +158,9 @@
 #'   each random split tests on. `NULL` is 0.2 for `"corrected_t"`, and
 #'   otherwise 0.1.
 #' @return A data frame of class `cv_interval` (see [results]), with `learner`,
-#'   `interval`, `estimate`, `lower`, `upper`, `se_estimate`, `level` and
-#'   `metric`.
+#'   `interval`, `estimate`, `lower`, `upper`, `se_estimate`, `level`,
+#'   `estimator` and `metric`. `estimator` is `NA` where a resampling interval
+#'   has made its own estimate.
 #' @references
 #' Bates, S., Hastie, T. and Tibshirani, R. (2024). Cross-validation: what does
 #' it estimate and how well does it do it? *Journal of the American Statistical
@@ -163,7 +173,7 @@
 #' Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error.
 #' *Machine Learning*, 52, 239--281. \doi{10.1023/A:1024068626366}
 #' @examples
-#' cv_interval(Species ~ ., iris, learner_id3(), c("nested", "wald"), seed = 1)
+#' cv_interval(Species ~ ., iris, learner_id3(), c("matched", "wald"), seed = 1)
 #'
 #' cv_interval(
 #'   case ~ spontaneous + induced, infert, learner_logistic(),
@@ -176,20 +186,57 @@
 #'   group = "Chick", seed = 1
 #' )
 #' @export
-cv_interval <- function(formula, data, learner, interval = "auto",
-                        level = 0.95, ..., metric = NULL, group = NULL,
-                        weight_type = NULL, stratify = NULL, folds = NULL,
-                        repeats = NULL, splits = NULL, halvings = NULL,
-                        times = NULL, test_fraction = NULL, seed = NULL,
-                        threads = NULL) {
+cv_interval <- function(formula, data, learner, interval = "matched",
+                        level = 0.95, ..., estimator = NULL, metric = NULL,
+                        group = NULL, weight_type = NULL, stratify = NULL,
+                        reps = NULL, folds = NULL, repeats = NULL,
+                        splits = NULL, halvings = NULL, times = NULL,
+                        test_fraction = NULL, seed = NULL, threads = NULL) {
   check_no_dots(...)
   call <- current_env()
   inputs <- read_inputs(formula, data, learner, group, weight_type, call)
   cases <- data_cases(inputs$encoded, inputs$learner, metric = metric)
+  settings <- mget(interval_setting_names())
+  own <- Filter(Negate(is.null), list(estimator = estimator, reps = reps))
+  if (missing(interval) || is.null(interval)) {
+    resamples <- any(lengths(settings) > 0) && length(own) == 0
+    interval <- if (resamples) "auto" else "matched"
+  }
+  matched <- if (is.character(interval) && "matched" %in% interval) {
+    plan_matched_cases(cases, inputs, metric, estimator, stratify, reps, call)
+  } else {
+    refuse_unmatched(names(own), call)
+  }
   case_intervals(
-    cases, inputs$sample, interval,
-    level, mget(interval_setting_names()), stratify, seed, threads
+    cases, inputs$sample, interval, level, settings, stratify, seed, threads,
+    matched = matched
   )
+}
+
+plan_matched_cases <- function(cases, inputs, metric, estimator, stratify, reps,
+                               call) {
+  if (!is.null(stratify)) check_flag(stratify, call = call)
+  if (!is.null(reps)) check_whole(reps, 2 * fewest_pairs, 1e6, call = call)
+  check_enough_units(sample_units(inputs$sample, TRUE), 2, "parts", call)
+  learners <- labelled_list(inputs$learner, check_learner, "learner", call)
+  Map(function(case, learner) {
+    study <- case_study(case, learner, metric, inputs, call)
+    plan_matched(study, estimator, stratify, reps)
+  }, cases, learners)
+}
+
+# The resampling intervals make their own estimates.
+refuse_unmatched <- function(given, call) {
+  if (length(given) > 0) {
+    raise_error(
+      c(
+        "{.arg {given}} {?is/are} only for the {.val matched} interval.",
+        i = "Add {.val matched} to {.arg interval}, or leave {.arg {given}}
+             out."
+      ),
+      "argument", call
+    )
+  }
 }
 
 #' @export
@@ -236,7 +283,7 @@ row_resampling <- function(x) {
 interval_notes <- function(x) {
   resampling <- row_resampling(x)
   c(
-    event_note(x),
+    event_note(x), matched_notes(x),
     lost_splits_note(x, resampling$undefined),
     no_width_note(x), few_events_note(resampling$events),
     few_errors_note(x, resampling$rows), noise_notes(x, resampling)

@@ -8,25 +8,31 @@
 # row, or a group if there are groups. From 0 to 1, the blur takes the rows from
 # copies of their parents to independent draws. From 1 to 2 it takes away their
 # link with the response. Every blur uses the same random numbers.
-row_maker <- function(formula, data, real, group, size, seed, call) {
-  columns <- real_columns(formula, data, real, group, call)
+row_maker <- function(study, size, seed) {
+  real <- study$real
+  is_plain <- is.null(real$variables) && is.null(real$blueprint$plan)
+  columns <- if (is_plain) as.list(real$x) else real_columns(study)
   inputs <- intersect(names(columns), input_names(real))
-  ranks <- lapply(unname(columns[inputs]), value_ranks, real$y)
+  ranks <- lapply(columns[inputs], value_ranks, real$y)
   draws <- with_random_state_kept({
     set_portable_seed(seed)
-    draw_scores(ranks, real, size)
+    draw_scores(unname(ranks), real, size)
   })
-  made <- lapply(columns, vctrs::vec_slice, draws$parent)
-  made[group] <- list(draws$group)
+  ranked <- lapply(ranks, ranked_parents, draws$parent)
+  make_response <- response_maker(real, draws$parent)
   function(blur) {
-    link <- min(2 - blur, 1)
-    scores <- blurred_scores(draws, min(blur, 1), link)
-    made[inputs] <- lapply(seq_along(inputs), function(j) {
-      donors <- donor_rows(scores[, j], ranks[[j]], draws$parent)
-      vctrs::vec_slice(columns[[inputs[[j]]]], donors)
+    scores <- blurred_scores(draws, min(blur, 1), min(2 - blur, 1))
+    donors <- lapply(columns, function(column) draws$parent)
+    donors[inputs] <- lapply(seq_along(inputs), function(j) {
+      donor_rows(scores[, j], ranked[[j]], draws$shared[[j]])
     })
-    y <- made_response(real$y, scores, draws, link)
-    encode_made_rows(formula, new_frame(made, length(y)), y, real, group, call)
+    made <- Map(vctrs::vec_slice, columns, donors)
+    encoded <- if (is_plain) {
+      copy_encoding(made, donors, draws$group, study)
+    } else {
+      encode_made_rows(made, draws$group, study)
+    }
+    with_made_response(encoded, make_response(encoded, blur), real$classes)
   }
 }
 
@@ -36,35 +42,62 @@ input_names <- function(real) {
   c(names(real$x), names(real$variables))
 }
 
-real_columns <- function(formula, data, real, group, call) {
-  source <- new_source(data, "data", NULL, call)
-  read <- c(input_names(real), all.vars(formula[[2]]))
-  columns <- read_columns(source, as.list(read), call)$columns
-  needed <- c(input_names(real), all.vars(formula), group)
+real_columns <- function(study) {
+  real <- study$real
+  source <- new_source(study$data, "data", NULL, study$call)
+  read <- c(input_names(real), all.vars(study$formula[[2]]))
+  columns <- read_columns(source, as.list(read), study$call)$columns
+  needed <- c(input_names(real), all.vars(study$formula), study$group)
   columns <- columns[names(columns) %in% needed]
   lapply(columns, vctrs::vec_slice, real$rows)
 }
 
+# Where no predictor is computed, each made-up value has its donor's code.
+copy_encoding <- function(made, donors, group, study) {
+  encoded <- study$real
+  encoded$rows <- seq_along(group)
+  encoded$x <- new_frame(made, length(group))
+  encoded$dataset$points <- length(group)
+  encoded$dataset$group <- if (!is.null(study$group)) group - 1L
+  encoded$dataset$attributes <- Map(function(attribute, rows) {
+    attribute$code <- attribute$code[rows]
+    attribute
+  }, encoded$dataset$attributes, donors)
+  encoded
+}
+
 # The real rows have already drawn any warnings. The columns that give the
-# response are the parents', and `y` takes their place.
-encode_made_rows <- function(formula, made, y, real, group, call) {
-  encoded <- suppressMessages(suppressWarnings(
-    encode_data(formula, made, call, group = group)
-  ))
-  encoded$y <- y[encoded$rows]
-  encoded["classes"] <- list(real$classes)
-  encoded$readings <- if (is.null(real$classes)) "numbers" else "classes"
-  encoded$dataset <- set_response(encoded$dataset, encoded$y)
+# response are the parents', and are read only because the formula names them.
+encode_made_rows <- function(made, group, study) {
+  made[study$group] <- list(group)
+  suppressMessages(suppressWarnings(encode_data(
+    study$formula, new_frame(made, length(group)), study$call,
+    group = study$group
+  )))
+}
+
+with_made_response <- function(encoded, y, classes) {
+  encoded$y <- y
+  encoded["classes"] <- list(classes)
+  encoded$readings <- if (is.null(classes)) "numbers" else "classes"
+  encoded$dataset <- set_response(encoded$dataset, y)
   encoded
 }
 
 # Unordered labels are ranked by their mean response. Missing values come last.
 value_ranks <- function(x, y) {
-  if (is.character(x) || (is.factor(x) && !is.ordered(x))) {
-    label <- vctrs::vec_group_id(x)
-    x <- data.frame(stats::ave(as.double(y), label), label = as.vector(label))
+  if (is_unordered(x)) {
+    x <- data.frame(label_means(x, y), as.vector(vctrs::vec_group_id(x)))
   }
   vctrs::vec_rank(x, ties = "dense")
+}
+
+is_unordered <- function(x) {
+  is.character(x) || (is.factor(x) && !is.ordered(x))
+}
+
+label_means <- function(x, y) {
+  drop(means_by(cbind(as.double(y)), x))
 }
 
 normal_scores <- function(x) {
@@ -73,8 +106,7 @@ normal_scores <- function(x) {
 
 # Returns each made-up row's `parent` and `group`; the parts of its scores,
 # which are the `centre` of its class, its parent's `own` departure from that,
-# and `noise`; which columns are `shared` in a group; and for a numeric response
-# its `regression` on the scores.
+# and `noise`; and which columns are `shared` in a group.
 draw_scores <- function(ranks, real, size) {
   rows <- length(real$y)
   scores <- vapply(ranks, normal_scores, numeric(rows))
@@ -87,26 +119,14 @@ draw_scores <- function(ranks, real, size) {
   parent <- unlist(members, use.names = FALSE)
   group <- rep(seq_len(size), lengths(members))
   is_shared <- function(x) {
-    vctrs::vec_unique_count(data.frame(unit, x)) == max(unit)
+    max(unit) < rows && all(x == x[match(unit, unit)])
   }
   list(
     parent = parent, group = group,
     centre = centre[parent, , drop = FALSE], own = own[parent, , drop = FALSE],
     noise = draw_noise(own, unit, group),
-    shared = max(unit) < rows & vapply(ranks, is_shared, NA),
-    regression = if (is.null(real$classes)) regress(normal_scores(real$y), own)
+    shared = vapply(ranks, is_shared, NA)
   )
-}
-
-# A light ridge penalty allows any number of columns.
-regress <- function(y, x) {
-  slopes <- if (ncol(x) == 0) {
-    numeric()
-  } else {
-    parts <- svd(x)
-    parts$v %*% (crossprod(parts$u, y) * parts$d / (parts$d^2 + 1))
-  }
-  list(slopes = slopes, residuals = drop(y - x %*% slopes))
 }
 
 # Each row of a matrix is replaced by the mean of those with its label.
@@ -159,19 +179,83 @@ blurred_scores <- function(draws, fresh, link) {
   scores
 }
 
-# A number keeps its parent's residual, so the residuals keep their long tails
-# and their likeness within groups.
-made_response <- function(y, scores, draws, link) {
-  if (is.factor(y)) {
-    return(y[draws$parent])
+# Returns a function of encoded made-up rows and the blur, which gives their
+# responses. A number follows its regression on the formula's terms. It keeps
+# its parent's residual, so the residuals keep their long tails and their
+# likeness within groups.
+response_maker <- function(real, parent) {
+  if (is.factor(real$y)) {
+    return(function(made, blur) real$y[parent[made$rows]])
   }
-  score <- link * drop(scores %*% draws$regression$slopes) +
-    draws$regression$residuals[draws$parent]
-  y[donor_rows(score, y, draws$parent)]
+  fit <- regress_twice(real$y, standard_terms(real$x, real))
+  function(made, blur) {
+    kept <- parent[made$rows]
+    score <- (2 - blur) * drop(standard_terms(made$x, real) %*% fit$slopes) +
+      fit$residuals[kept]
+    real$y[donor_rows(score, ranked_parents(real$y, kept), keep_ties = TRUE)]
+  }
+}
+
+# A matrix of the real rows' terms as they are in `x`, each with mean 0 and
+# variance 1. A label stands for its mean response, and a missing value is 0.
+standard_terms <- function(x, real) {
+  vapply(names(real$x), function(name) {
+    own <- real$x[[name]]
+    values <- if (is.null(x[[name]])) {
+      numeric(nrow(x))
+    } else if (is_unordered(own)) {
+      label_means(own, real$y)[match(x[[name]], own)]
+    } else {
+      as.double(x[[name]])
+    }
+    known <- is.finite(values)
+    values <- replace(values - mean(values[known]), !known, 0)
+    values / max(sqrt(mean(values^2)), .Machine$double.xmin)
+  }, numeric(nrow(x)))
+}
+
+# Ridge regression spreads a signal over all the terms, where a learner that
+# selects could not find it. So a second fit penalises the weak terms more.
+regress_twice <- function(y, x) {
+  first <- regress(y, x)
+  if (all(first$slopes == 0)) {
+    return(first)
+  }
+  weights <- drop(abs(first$slopes) / sqrt(mean(first$slopes^2)))
+  fit <- regress(y, sweep(x, 2, weights, "*"))
+  fit$slopes <- fit$slopes * weights
+  fit
+}
+
+# Ridge regression, with the penalty that predicts left-out rows best. A lighter
+# one would fit wide data exactly, and leave the response no noise of its own.
+regress <- function(y, x) {
+  if (ncol(x) == 0) {
+    return(list(slopes = numeric(), residuals = y))
+  }
+  parts <- svd(x)
+  along <- drop(crossprod(parts$u, y))
+  fits <- lapply(length(y) * 10^seq(-3, 2, 0.5), function(penalty) {
+    kept <- parts$d^2 / (parts$d^2 + penalty)
+    residuals <- y - mean(y) - drop(parts$u %*% (kept * along))
+    free <- pmax(1 - 1 / length(y) - drop(parts$u^2 %*% kept), 1e-8)
+    list(
+      slopes = parts$v %*% (along * parts$d / (parts$d^2 + penalty)),
+      residuals = residuals / sqrt(free), loss = sum((residuals / free)^2)
+    )
+  })
+  fits[[which.min(vapply(fits, `[[`, numeric(1), "loss"))]]
+}
+
+ranked_parents <- function(ranks, parent) {
+  parent[order(ranks[parent])]
 }
 
 # The real row whose value each made-up row takes: the one of the same rank
-# among the parents.
-donor_rows <- function(score, ranks, parent) {
-  parent[order(ranks[parent])][vctrs::vec_rank(score, ties = "min")]
+# among the parents. Looking for ties is slow, and most columns have none.
+donor_rows <- function(score, ranked, keep_ties) {
+  if (keep_ties) {
+    return(ranked[vctrs::vec_rank(score, ties = "min")])
+  }
+  replace(ranked, order(score, method = "radix"), ranked)
 }

@@ -64,7 +64,8 @@ pop_like <- function(formula, data, learner, ..., metric = NULL, group = NULL,
   call <- current_env()
   inputs <- read_inputs(formula, data, learner, group, weight_type, call)
   study <- real_study(inputs, metric, seed, threads)
-  population <- matched_population(study, size)
+  run <- new_run(study$seed, study$threads, 1)
+  population <- matched_population(study, run, size)
   population$title <- if (!missing(data)) object_title(substitute(data))
   if (!all(population$check$matched)) {
     raise_warning(
@@ -91,23 +92,31 @@ real_study <- function(inputs, metric, seed, threads, call = caller_env()) {
   learner <- learners[[1]]
   metric <- metric %||% usual_metrics(real, learner, call)
   case <- data_cases(real, learner, call, metric)[[1]]
-  # Each step has its own metrics, and all must tune by the same one.
-  learner <- with_tuning_metric(learner, check_metrics(metric, call), call)
-  reading <- if (is.null(case$population$classes)) "numbers" else "classes"
-  units <- sample_units(inputs$sample, by_group = TRUE)
-  if (units$count < fewest_units) {
+  study <- case_study(case, learner, metric, inputs, call)
+  if (study$units$count < fewest_units) {
     raise_error(
-      "{.arg data} must have at least {fewest_units} {units$name}, not
-       {units$count}.",
+      "{.arg data} must have at least {fewest_units} {study$units$name}, not
+       {study$units$count}.",
       "data", call
     )
   }
+  c(study, list(
+    seed = choose_seed(seed, call), threads = choose_threads(threads, call)
+  ))
+}
+
+# `learner` and `metric` are those from which the case was made.
+case_study <- function(case, learner, metric, inputs, call) {
+  reading <- if (is.null(case$population$classes)) "numbers" else "classes"
+  metrics <- check_metrics(metric %||% default_metric(reading), call)
   list(
     formula = inputs$formula, data = inputs$data, group = inputs$group,
-    sample = inputs$sample, learner = learner,
-    real = read_response_as(real, reading, call), case = case, units = units,
-    metric = check_metrics(metric, call), seed = choose_seed(seed, call),
-    threads = choose_threads(threads, call), call = call
+    sample = inputs$sample,
+    # Each step has its own metrics, and all must tune by the same one.
+    learner = with_tuning_metric(learner, metrics, call),
+    real = read_response_as(inputs$encoded, reading, call), reading = reading,
+    case = case, units = sample_units(inputs$sample, by_group = TRUE),
+    metric = metrics, call = call
   )
 }
 
@@ -151,36 +160,118 @@ describe_mismatch <- function(check) {
 # Sets the blur of R/cv-pop-like-rows.R so that a learner's performance matches
 # that on the real rows, and then checks it on other samples.
 
-matching <- list(repeats = 4, steps = 7, samples = 20, close_enough = 0.01)
+matching <- list(
+  steps = 6, samples = 20, fresh_rows = 1000, close_enough = 0.01
+)
 
-matched_population <- function(study, size = NULL) {
+# Whether fits are too slow to make by the thousand.
+is_costly <- function(study) {
+  learner <- study$case$learner
+  is_written_in_r(learner) || length(study$case$code) > 0 ||
+    has_forest(learner) || count_learner_fits(learner, study$case$n) > 1
+}
+
+has_forest <- function(learner) {
+  learner$kind == "forest" || any(vapply(learner[["inner"]], has_forest, NA))
+}
+
+matching_repeats <- function(study) {
+  if (is_costly(study)) 2 else 4
+}
+
+matching_samples <- function(study) {
+  if (is_costly(study)) matching$samples / 2 else matching$samples
+}
+
+# The most fits that go into a population, its check, and `least_margins()`.
+count_matching_fits <- function(study) {
+  folds <- matching_folds(study)
+  folds * (matching_repeats(study) + 1) +
+    matching_samples(study) * matching$steps + matching$samples * (folds + 1)
+}
+
+#' Make the population that matches a study
+#'
+#' @param run The caller's run, of which this is one job.
+#' @param check Flag: whether to fill in the population's `check`.
+#' @noRd
+matched_population <- function(study,
+                               run = new_run(study$seed, study$threads, 1),
+                               size = NULL, check = TRUE) {
   size <- made_size(study, size)
-  make_rows <- row_maker(
-    study$formula, study$data, study$real, study$group, size, study$seed,
-    study$call
+  run <- made_up_run(run)
+  metrics <- matched_metrics(study)
+  real <- real_values(
+    study, matching_estimator(study, matching_repeats(study)), metrics,
+    share_of_run(run, 0.1)
   )
-  real <- estimate_real(
-    study, matching_estimator(study, matching$repeats), matched_metrics(study)
-  )
+  make_rows <- row_maker(study, size, run$seed)
   make_population <- function(blur) {
     population <- new_row_population(
       "like", make_rows(blur),
       blur = blur, units = study$units, learner = study$learner$label,
-      check = data.frame()
+      check = list2DF()
     )
     population$group <- study$group
     population$group_names <- if (!is.null(study$group)) seq_len(size)
     population
   }
+  unspent <- 0.9
   population <- find_blur(make_population, function(population) {
-    performance_gap(population, real, study)
+    share <- 0.4 / matching$steps
+    unspent <<- unspent - share
+    performance_gap(population, real, metrics, study, share_of_run(run, share))
   })
   population$label <- sprintf(
     "like(%s, %s)", study$real$response,
     paste(dim(study$real$x), collapse = "x")
   )
-  population$check <- check_match(population, real, study)
+  if (check) {
+    population$check <-
+      check_match(population, real, metrics, study, share_of_run(run, unspent))
+  } else {
+    run$advance(unspent)
+  }
   population
+}
+
+# A learner's warnings about made-up rows say nothing of the user's own.
+made_up_run <- function(run) {
+  run[c("note", "checkpoint")] <- list(ignore, ignore)
+  run
+}
+
+# The study's learner on samples of `n` from a made-up population.
+made_case <- function(study, population, metrics = study$metric,
+                      n = study$units$count, stream = 1L) {
+  case <- new_case(
+    population, study$learner, metrics, study$reading, study$call
+  )
+  c(case, list(n = as.integer(n), stream = stream))
+}
+
+# One estimator's value of each metric on the real rows.
+real_values <- function(study, estimator, metrics, run) {
+  case <- study$case
+  case$metrics <- lapply(unname(metrics), bind_metric, case, study$call)
+  plans <- plan_estimators(estimator, study$sample, study$call)
+  as.vector(whole_data_estimates(case, plans, run))
+}
+
+# The `estimate` and the `truth` for one estimator, as matrices by metric and
+# sample. This is `estimator_moments()` without its table, which takes longer
+# to make than the fits do on small samples.
+simulate_pairs <- function(case, estimator, reps, run,
+                           fresh = fresh_rows(case, multiple = 4)) {
+  plans <- plan_estimators(estimator, case_sample(case), run$call)
+  design <- c(list(kind = "estimators"), engine_estimators(plans))
+  job <- new_job(with_estimator_code(case, plans), design, run, fresh)
+  gather <- function(pairs, records, first) cbind(pairs, defined_pairs(records))
+  pairs <- run_job(job, run, NULL, gather, fixed_schedule(reps))
+  list(
+    estimate = matrix(pairs[1, ], ncol = reps),
+    truth = matrix(pairs[2, ], ncol = reps)
+  )
 }
 
 # With 30 times the sample, the set's being finite adds under 2% to a root mse.
@@ -232,13 +323,17 @@ matching_estimator <- function(study, repeats = 1) {
   list("matched folds" = est_cv(folds, repeats, stratify))
 }
 
-# Bisects for the blur with no gap. The gap is noisy and may never reach 0, so
-# the best population seen is kept.
+# Looks for the blur with no gap: by halving until gaps of both signs are known,
+# and then by interpolating, well inside the ends. The gap is noisy and may
+# never reach 0, so the best population seen is kept.
 find_blur <- function(make_population, gap_of) {
   ends <- c(0, 2)
+  gaps <- c(NA, NA)
   best <- NULL
   for (step in seq_len(matching$steps)) {
-    population <- make_population(mean(ends))
+    share <- if (anyNA(gaps)) 0.5 else gaps[[1]] / -diff(gaps)
+    blur <- ends[[1]] + min(max(share, 0.2), 0.8) * diff(ends)
+    population <- make_population(blur)
     gap <- gap_of(population)
     if (is.null(best) || abs(gap) < best$gap) {
       best <- list(population = population, gap = abs(gap))
@@ -246,7 +341,8 @@ find_blur <- function(make_population, gap_of) {
     if (abs(gap) < matching$close_enough) {
       break
     }
-    ends[[1 + (gap > 0)]] <- mean(ends)
+    ends[[1 + (gap > 0)]] <- blur
+    gaps[[1 + (gap > 0)]] <- gap
   }
   best$population
 }
@@ -254,17 +350,15 @@ find_blur <- function(make_population, gap_of) {
 # How much worse the learner does in the population than on the real rows, from
 # -1 to 1. Cross-validation estimates the true performance of a model fitted to
 # the training folds, which takes one fit a sample to find.
-performance_gap <- function(population, real, study) {
-  metrics <- matched_metrics(study)
+performance_gap <- function(population, real, metrics, study, run) {
   trained <- round(study$units$count * (1 - 1 / matching_folds(study)))
-  truth <- without_notes(estimator_moments(
-    population, study$learner, trained, est_apparent(),
-    metric = metrics, reps = matching$samples, seed = study$seed,
-    threads = study$threads
-  ))
+  case <- made_case(study, population, metrics, trained, stream = 2L)
+  fresh <- min(max(matching$fresh_rows, study$case$n), count_rows(population))
+  truth <- simulate_pairs(
+    case, list(est_apparent()), matching_samples(study), run, fresh
+  )$truth
   gaps <- mapply(
-    relative_gap, lapply(metrics, metric_record), truth$mean_truth,
-    real$estimate,
+    relative_gap, case$metrics, rowMeans(truth, na.rm = TRUE), real,
     MoreArgs = list(study = study)
   )
   if (all(is.na(gaps))) 0 else mean(gaps, na.rm = TRUE)
@@ -277,7 +371,7 @@ relative_gap <- function(metric, made, real, study) {
     return(NA_real_)
   }
   higher <- metric$better == "higher"
-  best <- metric$range[[1 + higher]]
+  best <- if (higher) metric$scale$highest else metric$scale$lowest
   best <- if (is.finite(best)) best else 0
   if (metric$counts_mistakes) {
     real <- max(real, one_row(study) / 2)
@@ -290,17 +384,23 @@ one_row <- function(study) {
   if (is.null(study$real$classes)) 0 else 1 / length(study$real$y)
 }
 
-check_match <- function(population, real, study) {
-  made <- without_notes(estimator_moments(
-    population, study$learner, study$units$count, matching_estimator(study),
-    metric = matched_metrics(study), reps = matching$samples,
-    seed = bitwXor(study$seed, 1L), threads = study$threads
-  ))
-  close <- abs(made$mean_estimate - real$estimate) <=
-    pmax(2 * made$sd_estimate, one_row(study))
+check_match <- function(population, real, metrics, study, run) {
+  made <- simulate_pairs(
+    made_case(study, population, metrics, stream = 3L),
+    matching_estimator(study), matching$samples, run
+  )$estimate
+  mean <- rowMeans(made, na.rm = TRUE)
+  sd <- apply(made, 1, stats::sd, na.rm = TRUE)
   data.frame(
-    metric = real$metric, real = real$estimate, population = made$mean_estimate,
-    se_population = made$se_mean_estimate, sd = made$sd_estimate,
-    matched = close %in% TRUE
+    metric = names(metrics), real = real,
+    population = replace(mean, is.nan(mean), NA),
+    se_population = sd / sqrt(rowSums(!is.na(made))), sd = sd,
+    matched = is_matched(real, mean, sd, study)
   )
+}
+
+# Whether samples whose estimates have this `mean` and `sd` could have given the
+# `real` one.
+is_matched <- function(real, mean, sd, study) {
+  (abs(mean - real) <= pmax(2 * sd, one_row(study))) %in% TRUE
 }

@@ -50,7 +50,8 @@ statistic_cells <- function(x, layout) {
 omissions <- function(x, shown, printed) {
   layout <- result_layout(x)
   noted <- c(
-    paste0("se_", layout$statistics), "level", "reps", "apparent", "repeats"
+    paste0("se_", layout$statistics), "level", "reps", "apparent", "repeats",
+    "estimator"
   )
   hidden <- setdiff(names(x), c(layout$keys, printed, noted))
   more <- nrow(x) - nrow(shown)

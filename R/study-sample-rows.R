@@ -19,11 +19,15 @@ sample_rows <- function(population, n, seed = NULL) {
   call <- current_env()
   population <- check_population(population)
   population <- ready_to_draw(population, call)
+  n <- check_whole(n, 1, min(population_size(population), max_rows))
+  draw_rows(population, n, choose_seed(seed), stream = 1L, replicate = 0, call)
+}
+
+# The sample of one replicate of a simulation, counted from 0.
+draw_rows <- function(population, n, seed, stream, replicate, call) {
   arguments <- list(
-    population = engine_population(population),
-    n = check_whole(n, 1, min(population_size(population), max_rows)),
-    seed = choose_seed(seed),
-    stream = 1L
+    population = engine_population(population), n = n, seed = seed,
+    stream = stream, replicate = replicate
   )
   drawn <- with_random_state_kept(
     with_c_errors(.Call(ffi_sample, arguments), call)

@@ -109,7 +109,9 @@ nested_row <- function() {
   rivals <- list(
     repeated(function() peer_nested(data)),
     repeated(
-      function() cv_interval(class ~ ., data, learner_id3(), threads = 1)
+      function() {
+        cv_interval(class ~ ., data, learner_id3(), "nested", threads = 1)
+      }
     )
   )
   times <- seconds_each(rivals, rounds = 3, fewest = 1)

@@ -15,6 +15,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_enumerate, 1),
     ENTRY(ffi_estimates, 1),
     ENTRY(ffi_interval, 1),
+    ENTRY(ffi_least_margins, 1),
     ENTRY(ffi_model_fit, 1),
     ENTRY(ffi_model_reach, 1),
     ENTRY(ffi_reduce, 1),

@@ -1,4 +1,5 @@
 #include "../core/min_max.h"
+#include "../designs/interval_counts.h"
 #include "../designs/intervals.h"
 #include "call.h"
 #include "parts.h"
@@ -163,4 +164,28 @@ static SEXP interval(Call *call, SEXP arguments) {
 
 SEXP ffi_interval(SEXP arguments) {
   return ffi_call(interval, arguments);
+}
+
+/* The least margins below and above an estimate that was made elsewhere. `cost` is that of a
+ * typical mistake, or 0 to allow only for unseen ones. */
+static SEXP margins(Call *call, SEXP arguments) {
+  const IntervalMethod method = {.units = ffi_int(arguments, "units", 1, MAX_ROWS),
+                                 .tail = (1 - ffi_double(arguments, "level", 0, 1)) / 2};
+  const Target target = read_target(ffi_field(arguments, "target"));
+  const Tally tally = {.costs = 1, .squared_costs = ffi_double(arguments, "cost", 0, DBL_MAX)};
+  const int classes = ffi_length(arguments, "class_units");
+  const double *units = ffi_doubles(arguments, "class_units", classes, 0, MAX_ROWS);
+  const double *missed = ffi_doubles(arguments, "class_rates", classes, 0, 1);
+  const Tallies all = {.classes = classes,
+                       .of_class = ARENA_NEW(&call->arena, ClassTally, classes)};
+  for (int c = 0; c < classes; c++) {
+    all.of_class[c] = (ClassTally){.units = units[c], .tested = 1, .missed_by_learner = missed[c]};
+  }
+  const double estimate = ffi_double(arguments, "estimate", -DBL_MAX, DBL_MAX);
+  const Margins least = least_margins(&method, &target, &tally, &all, estimate);
+  return ffi_numbers((const double[]){least.below, least.above}, 2);
+}
+
+SEXP ffi_least_margins(SEXP arguments) {
+  return ffi_call(margins, arguments);
 }

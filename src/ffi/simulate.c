@@ -43,9 +43,9 @@ SEXP ffi_simulate(SEXP arguments) {
   return ffi_call(simulate, arguments);
 }
 
-static Rows first_sample(Call *call, const Population *population, int n, Rng root) {
+static Rows draw_sample(Call *call, const Population *population, int n, Rng root, int replicate) {
   const Job job = {.root = root};
-  const Rng stream = stream_for(replicate_stream(&job, 0), FOR_SAMPLE, 0);
+  const Rng stream = stream_for(replicate_stream(&job, replicate), FOR_SAMPLE, 0);
   if (!population_makes_points(population)) {
     Sampler sampler = sampler_create(&call->arena, population, n, 0);
     return sampler_draw(&sampler, stream);
@@ -62,12 +62,13 @@ static Rows first_sample(Call *call, const Population *population, int n, Rng ro
   return draw.sample;
 }
 
-/* The sample of the first replicate, as a matrix of points and labels, both counted from 1. */
+/* The sample of one replicate, as a matrix of points and labels, both counted from 1. */
 static SEXP sample(Call *call, SEXP arguments) {
   const Population *population = ffi_population(&call->arena, ffi_field(arguments, "population"));
   const int n = ffi_int(arguments, "n", 1, MAX_ROWS);
   ffi_sample_rows(population, n);
-  const Rows rows = first_sample(call, population, n, ffi_seed(arguments));
+  const int replicate = ffi_int(arguments, "replicate", 0, INT_MAX);
+  const Rows rows = draw_sample(call, population, n, ffi_seed(arguments), replicate);
 
   SEXP drawn = Rf_allocMatrix(INTSXP, rows.count, 2);
   for (int i = 0; i < rows.count; i++) {

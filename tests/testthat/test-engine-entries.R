@@ -38,7 +38,7 @@ test_that("every entry into C gives the same result under gctorture()", {
     cv_moments(table, learner_random_tree(), 40, 2, method = "exact")
     sample_rows(table, 2)
     cv_estimate(Species ~ ., iris, learner_knn(), est_cv(2))
-    cv_interval(Species ~ ., iris, learner_knn(), "wald")
+    cv_interval(Species ~ ., iris, learner_knn(), c("wald", "matched"))
     predict.cvmoments_model(ifn(Species ~ ., iris), iris[1, ])
   }))
   registered <- getDLLRegisteredRoutines("cvmoments")$.Call

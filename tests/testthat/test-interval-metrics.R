@@ -1,6 +1,6 @@
-test_that("the default for the AUC is corrected t on stratified splits", {
+test_that("auto for the AUC is corrected t on stratified splits", {
   data <- clustered_rows()
-  run <- traced_interval(y ~ id + u, metric = "auc")
+  run <- traced_interval(y ~ id + u, "auto", metric = "auc")
   expect_length(run$splits, 100)
   events <- vapply(run$splits, function(x) sum(data$y[x$test] == "yes"), 1)
   expect_lt(max(abs(events - 12 * mean(data$y == "yes"))), 1)
@@ -14,7 +14,7 @@ test_that("the default for the AUC is corrected t on stratified splits", {
 })
 
 test_that("a numeric response gets the squared error, and says so", {
-  run <- traced_interval(z ~ id + u)
+  run <- traced_interval(z ~ id + u, "auto")
   scores <- vapply(lapply(run$splits, squared_losses), mean, 1)
   margin <- qt(0.975, 99) * sd(scores) * sqrt(1 / 100 + 12 / 48)
   expect_gt(mean(scores), 1)
@@ -35,7 +35,7 @@ pooled_scores <- function(splits, measure) {
 
 test_that("pooled metrics get their variance from a jackknife", {
   metrics <- c("r_squared", "calibration_intercept")
-  run <- traced_interval(z ~ id + u, metric = metrics)
+  run <- traced_interval(z ~ id + u, "auto", metric = metrics)
   measures <- list(
     function(z, predicted) sum((z - predicted)^2) / sum((z - mean(z))^2),
     function(z, predicted) mean(z - predicted)
@@ -85,7 +85,7 @@ test_that("tiny test sets do not bias R squared or the balanced error", {
 })
 
 test_that("with groups, each tested row has the same weight", {
-  run <- traced_interval(z ~ id + u, group = "clinic")
+  run <- traced_interval(z ~ id + u, "auto", group = "clinic")
   losses <- lapply(run$splits, squared_losses)
   centre <- mean(unlist(losses))
   scores <- vapply(losses, function(x) sum(x - centre), 1)
@@ -294,7 +294,7 @@ test_that("a user's metric gives what the built-in one gives", {
 
 test_that("costs scale the error's interval, ties and all", {
   result <- cv_interval(
-    y ~ g, study_rows(), learner_knn(2),
+    y ~ g, study_rows(), learner_knn(2), "auto",
     metric = list("error", metric_cost(5 * (1 - diag(2)))), seed = 1
   )
   expect_equal(interval_ends(result[2, ]), 5 * interval_ends(result[1, ]))
