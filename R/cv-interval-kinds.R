@@ -267,7 +267,7 @@ interval_method <- function(kind, request, metric, case, units, call) {
     list(
       kind = kind, level = request$level, units = units$count,
       stratify = request$stratify %||%
-        (metric$ignores_shares && !is.null(case$population$classes)),
+        (metric$ignores_shares && stratified_by_default(case$population)),
       quantiles = t_quantiles(request$level, freedom)
     ),
     sizes
@@ -292,7 +292,7 @@ metric_targets <- function(number, row, case, kind) {
       lowest = lowest, highest = highest,
       wilson = kind != "wald" && role == "estimate",
       # The binomial margins of mistakes already allow for few events.
-      limited_by_events = kind != "wald" && !is.null(case$population$classes) &&
+      limited_by_events = kind != "wald" && has_classes(case$population) &&
         !counted %in% c("mistakes", "mistakes_by_class"),
       counting = counted, mistake = mistake_size(metric$scale)
     )
@@ -312,7 +312,7 @@ metric_targets <- function(number, row, case, kind) {
 
 # What a metric counts; see src/designs/interval_counts.c.
 counting <- function(metric, population) {
-  if (is.null(population$classes)) {
+  if (!has_classes(population)) {
     "nothing"
   } else if (metric$is_misclassification) {
     "mistakes"

@@ -67,8 +67,7 @@ run_method <- function(method, case, run) {
     target <- method$targets[[number]]
     metric <- case$metrics[[target$metric + 1]]
     values <- .Call(ffi_interval, list(
-      method = method, target = number - 1L, records = records,
-      classes = max(1, length(case$population$classes))
+      method = method, target = number - 1L, records = records
     ))
     values[is.nan(values)] <- NA
     data.frame(
@@ -78,14 +77,6 @@ run_method <- function(method, case, run) {
       level = method$level, remedy = steadier_settings(method)
     )
   }))
-}
-
-# The rows outside the commonest class, or NA for a numeric response.
-count_events <- function(population) {
-  if (is.null(population$classes)) {
-    return(NA_integer_)
-  }
-  length(population$y) - max(table(population$y))
 }
 
 # Ten times the rounds leave a third of the noise.
@@ -116,7 +107,8 @@ interval_part <- function(found, case) {
     resampling = cbind(
       keys, found[c(noted, "remedy", "better")],
       midpoint_sides(midpoints[match(found$row, midpoints$row), ], case),
-      rows = case$n, events = count_events(case$population)
+      rows = case$n,
+      events = response_record(case$population)$events(case$population$y)
     ),
     scale = metric_scales(case, keys)
   )

@@ -19,7 +19,11 @@ row_maker <- function(study, size, seed) {
     draw_scores(unname(ranks), real, size)
   })
   ranked <- lapply(ranks, ranked_parents, draws$parent)
-  make_response <- response_maker(real, draws$parent)
+  make_response <- switch_response(
+    real$response_kind, "Making up rows", study$call,
+    classes = function(made, blur) real$y[draws$parent[made$rows]],
+    numbers = number_maker(real, draws$parent)
+  )
   function(blur) {
     scores <- blurred_scores(draws, min(blur, 1), min(2 - blur, 1))
     donors <- lapply(columns, function(column) draws$parent)
@@ -28,11 +32,12 @@ row_maker <- function(study, size, seed) {
     })
     made <- Map(vctrs::vec_slice, columns, donors)
     encoded <- if (is_plain) {
-      copy_encoding(made, donors, draws$group, study)
+      copy_encoding(made, donors, draws$group, real)
     } else {
       encode_made_rows(made, draws$group, study)
     }
-    with_made_response(encoded, make_response(encoded, blur), real$classes)
+    encoded$readings <- real$response_kind
+    with_values(encoded, make_response(encoded, blur))
   }
 }
 
@@ -47,18 +52,18 @@ real_columns <- function(study) {
   source <- new_source(study$data, "data", NULL, study$call)
   read <- c(input_names(real), all.vars(study$formula[[2]]))
   columns <- read_columns(source, as.list(read), study$call)$columns
-  needed <- c(input_names(real), all.vars(study$formula), study$group)
+  needed <- c(read, all.vars(study$formula), role_columns(real$roles))
   columns <- columns[names(columns) %in% needed]
   lapply(columns, vctrs::vec_slice, real$rows)
 }
 
 # Where no predictor is computed, each made-up value has its donor's code.
-copy_encoding <- function(made, donors, group, study) {
-  encoded <- study$real
+copy_encoding <- function(made, donors, group, real) {
+  encoded <- real
   encoded$rows <- seq_along(group)
   encoded$x <- new_frame(made, length(group))
   encoded$dataset$points <- length(group)
-  encoded$dataset$group <- if (!is.null(study$group)) group - 1L
+  encoded$dataset$group <- if (!is.null(real$roles$group)) group - 1L
   encoded$dataset$attributes <- Map(function(attribute, rows) {
     attribute$code <- attribute$code[rows]
     attribute
@@ -69,19 +74,12 @@ copy_encoding <- function(made, donors, group, study) {
 # The real rows have already drawn any warnings. The columns that give the
 # response are the parents', and are read only because the formula names them.
 encode_made_rows <- function(made, group, study) {
-  made[study$group] <- list(group)
+  roles <- study$real$roles
+  made[roles$group] <- list(group)
   suppressMessages(suppressWarnings(encode_data(
     study$formula, new_frame(made, length(group)), study$call,
-    group = study$group
+    roles = roles
   )))
-}
-
-with_made_response <- function(encoded, y, classes) {
-  encoded$y <- y
-  encoded["classes"] <- list(classes)
-  encoded$readings <- if (is.null(classes)) "numbers" else "classes"
-  encoded$dataset <- set_response(encoded$dataset, y)
-  encoded
 }
 
 # Unordered labels are ranked by their mean response. Missing values come last.
@@ -110,7 +108,7 @@ normal_scores <- function(x) {
 draw_scores <- function(ranks, real, size) {
   rows <- length(real$y)
   scores <- vapply(ranks, normal_scores, numeric(rows))
-  class <- if (is.null(real$classes)) rep(1, rows) else as.integer(real$y)
+  class <- if (has_classes(real)) as.integer(real$y) else rep(1, rows)
   centre <- means_by(scores, class)
   own <- scores - centre
   unit <- (real$dataset$group %||% (seq_len(rows) - 1L)) + 1L
@@ -183,10 +181,7 @@ blurred_scores <- function(draws, fresh, link) {
 # responses. A number follows its regression on the formula's terms. It keeps
 # its parent's residual, so the residuals keep their long tails and their
 # likeness within groups.
-response_maker <- function(real, parent) {
-  if (is.factor(real$y)) {
-    return(function(made, blur) real$y[parent[made$rows]])
-  }
+number_maker <- function(real, parent) {
   fit <- regress_twice(real$y, standard_terms(real$x, real))
   function(made, blur) {
     kept <- parent[made$rows]

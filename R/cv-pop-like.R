@@ -107,11 +107,11 @@ real_study <- function(inputs, metric, seed, threads, call = caller_env()) {
 
 # `learner` and `metric` are those from which the case was made.
 case_study <- function(case, learner, metric, inputs, call) {
-  reading <- if (is.null(case$population$classes)) "numbers" else "classes"
+  reading <- case$population$response_kind
   metrics <- check_metrics(metric %||% default_metric(reading), call)
   list(
-    formula = inputs$formula, data = inputs$data, group = inputs$group,
-    sample = inputs$sample,
+    formula = inputs$formula, data = inputs$data, sample = inputs$sample,
+    group = inputs$encoded$roles$group,
     # Each step has its own metrics, and all must tune by the same one.
     learner = with_tuning_metric(learner, metrics, call),
     real = read_response_as(inputs$encoded, reading, call), reading = reading,
@@ -123,13 +123,16 @@ case_study <- function(case, learner, metric, inputs, call) {
 fewest_units <- 10
 
 usual_metrics <- function(real, learner, call) {
-  if (choose_reading(list(real), list(learner), NULL, call) == "numbers") {
-    "squared_error"
-  } else if ("probabilities" %in% learner_predicts(learner)) {
-    c("error", "auc", "brier")
-  } else {
-    "error"
+  reading <- choose_reading(list(real), list(learner), NULL, call)
+  measurable(response_kinds[[reading]]$usual_metrics, reading, learner)
+}
+
+# Those of the named `metrics` whose predictions the learner gives.
+measurable <- function(metrics, reading, learner) {
+  if (all(response_kinds[[reading]]$predicts %in% learner_predicts(learner))) {
+    return(metrics)
   }
+  intersect(metrics, metrics_where(function(x) x$reads == "classes"))
 }
 
 # cv_estimate() on the real rows, which have already drawn their own warnings.
@@ -212,8 +215,8 @@ matched_population <- function(study,
       blur = blur, units = study$units, learner = study$learner$label,
       check = list2DF()
     )
-    population$group <- study$group
-    population$group_names <- if (!is.null(study$group)) seq_len(size)
+    population$group <- population$roles$group
+    population$group_names <- if (has_groups(population)) seq_len(size)
     population
   }
   unspent <- 0.9
@@ -304,12 +307,9 @@ max_made_values <- 1e8
 # The error rate cannot see a signal that is too weak to change the commonest
 # class, so the Brier score is matched too where there are probabilities.
 matched_metrics <- function(study) {
-  extra <- if (is.null(study$real$classes)) {
-    "squared_error"
-  } else if ("probabilities" %in% learner_predicts(study$learner)) {
-    "brier"
-  }
-  extra <- rlang::set_names(setdiff(as.character(extra), names(study$metric)))
+  proper <- response_record(study$real)$proper_metric
+  extra <- measurable(proper, study$reading, study$learner)
+  extra <- rlang::set_names(setdiff(extra, names(study$metric)))
   c(study$metric, lapply(extra, new_metric))
 }
 
@@ -319,7 +319,7 @@ matching_folds <- function(study) {
 
 matching_estimator <- function(study, repeats = 1) {
   folds <- matching_folds(study)
-  stratify <- !is.null(study$real$classes)
+  stratify <- stratified_by_default(study$real)
   list("matched folds" = est_cv(folds, repeats, stratify))
 }
 
@@ -381,7 +381,7 @@ relative_gap <- function(metric, made, real, study) {
 }
 
 one_row <- function(study) {
-  if (is.null(study$real$classes)) 0 else 1 / length(study$real$y)
+  if (has_classes(study$real)) 1 / length(study$real$y) else 0
 }
 
 check_match <- function(population, real, metrics, study, run) {
