@@ -117,8 +117,10 @@ typedef struct {
 } Untrained;
 
 static Untrained untrained_create(Arena *arena, const Job *job, int classes, double *splits) {
-  const Untrained untrained = {classes, job->population->label, ARENA_NEW(arena, int, classes),
-                               ARENA_NEW(arena, int, classes), splits};
+  Untrained untrained = {.classes = classes, .label = job->population->label};
+  untrained.size = ARENA_NEW(arena, int, classes);
+  untrained.trained = ARENA_NEW(arena, int, classes);
+  untrained.splits = splits;
   for (int i = 0; classes > 0 && i < job->n; i++) {
     untrained.size[untrained.label[i]]++;
   }
