@@ -88,9 +88,7 @@ const Dataset *ffi_dataset(Arena *arena, SEXP data) {
   Dataset *dataset = ARENA_NEW(arena, Dataset, 1);
   *dataset = (Dataset){
       .points = points, .response = response, .attributes = attributes, .attribute = attribute};
-  if (ffi_field(data, "crossed") != R_NilValue) {
-    read_crossed(arena, data, dataset);
-  }
+  read_crossed(arena, data, dataset);
   for (int j = 0; j < attributes; j++) {
     attribute[j] = read_attribute(VECTOR_ELT(columns, j), points);
     SEXP parts = ffi_field(VECTOR_ELT(columns, j), "parts");
