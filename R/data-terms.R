@@ -181,11 +181,15 @@ check_response_unread <- function(response, variables, pooled, source, call) {
   } else {
     unlist(Map(gives_away, suspects, names(suspects), read))
   }
-  if (any(leaks)) {
+  check_no_readers(names(suspects)[leaks], call)
+}
+
+check_no_readers <- function(terms, call) {
+  if (length(terms) > 0) {
     raise_error(
       c(
-        "{.code {names(suspects)[leaks]}} in {.arg formula} read{?s/} the
-         response, so held-out rows would give their answers away.",
+        "{.code {terms}} in {.arg formula} read{?s/} the response, so held-out
+         rows would give their answers away.",
         i = "Take it out, or compute it from the training rows alone inside
              {.fn learner_custom}."
       ),

@@ -11,12 +11,15 @@ is_fitted_model <- function(x) {
 #' @return A list of:
 #'   * `sources`, functions that each give a data frame that may be the model's,
 #'     or `NULL`, and `keeps_data`, a flag: whether the fit itself holds one;
+#'   * `frame()`, the plain columns among those that the fit computed;
 #'   * `read(data)`, which gives the `learner`, the `formula` of the response
 #'     and the plain columns that it needs, the `names` that it took from an
 #'     environment, and its `methods(classes)`;
 #'   * `rows(data)`, a list of the sets of rows that it may have been fitted to;
 #'   * `fitted(x, y)`, its predictions for its own rows, or `NULL` if those
-#'     cannot be its rows.
+#'     cannot be its rows;
+#'   * `stored()`, as from `stored_terms_reader()`;
+#'   * `log`, an environment for the `error` of the last refit that failed.
 #' @noRd
 model_reader <- function(model, weight_type, call) {
   weight_type <- check_weight_type(weight_type, call)
@@ -25,13 +28,12 @@ model_reader <- function(model, weight_type, call) {
   }
   parts <- model_parts(model, call)
   kept <- parts$refitter$data(model)
-  frame <- function() frame_inputs(parts)
   named <- lapply(parts$envs, function(env) {
     function() value_in(parts$given$data, NULL, env)
   })
   list(
-    sources = c(function() kept, named, frame),
-    keeps_data = is.data.frame(kept), name = parts$given$data,
+    sources = c(function() kept, named), keeps_data = is.data.frame(kept),
+    frame = function() frame_inputs(parts), log = new.env(),
     read = function(data) read_model(parts, data, weight_type, call),
     rows = function(data) possible_rows(parts, data),
     fitted = function(x, y) own_predictions(parts, x, y),
@@ -44,12 +46,18 @@ model_reader <- function(model, weight_type, call) {
 model_parts <- function(model, call) {
   refitter <- find_refitter(model, call)
   fitter <- getExportedValue(refitter$package, refitter$fit)
-  given <- as.list(match.call(fitter, model$call, envir = emptyenv()))[-1]
+  is_dots <- vapply(as.list(model$call), identical, NA, quote(...))
   callers <- calling_frames(call)
+  given <- as.list(match.call(fitter, model$call[!is_dots]))[-1]
+  given <- without_nulls(given, model)
   formula <- refitter$formula(model, given, callers)
   if (!rlang::is_formula(formula, lhs = TRUE)) {
     raise_error(
-      "{.arg model} must have been fitted with a formula.", "argument", call
+      c(
+        "The model was fitted without a formula, or its formula is gone.",
+        i = "Fit it again with the formula written in its call."
+      ),
+      "argument", call
     )
   }
   env <- environment(formula) %||% globalenv()
@@ -66,6 +74,20 @@ model_parts <- function(model, call) {
     formula = formula_from(formula[[2]], terms, env),
     by_row = Filter(length, given[names(given) %in% per_row_arguments])
   )
+}
+
+# A function that fits models may pass on `weights = w`, where `w` is NULL.
+without_nulls <- function(given, model) {
+  frame <- model[["model"]]
+  is_null <- function(name) {
+    if (is.data.frame(frame)) {
+      return(!sprintf("(%s)", name) %in% names(frame))
+    }
+    env <- environment(model[["terms"]]) %||% emptyenv()
+    is.symbol(given[[name]]) &&
+      is.null(get0(as.character(given[[name]]), env, ifnotfound = NA))
+  }
+  given[!names(given) %in% Filter(is_null, c("weights", "offset"))]
 }
 
 # A model may keep no environment, or that of a formula written elsewhere. Its
@@ -143,7 +165,8 @@ sized_by <- list(
   ns = function(x, df, knots, ...) NULL,
   bs = function(x, df, knots, degree, ...) NULL,
   rcs = function(x, parms, ...) NULL,
-  s = function(x, ..., k) NULL
+  s = function(x, ..., k) NULL,
+  te = function(x, ..., k) NULL
 )
 
 # The call by which predict() computes a variable, and its number of columns.
@@ -174,13 +197,17 @@ own_argument <- function(name, expr, learnt, model) {
       given <- value_in(expr$parms, NULL, environment(model$terms))
       if (length(given) == 1 && length(knots) > 0) length(knots) else knots
     },
-    "s k" = {
-      own <- Filter(function(x) identical(x$term, input), model$smooth)
-      sizes <- unique(unlist(lapply(own, `[[`, "bs.dim")))
-      if (length(sizes) == 1) sizes
-    },
+    "s k" = ,
+    "te k" = smooth_size(expr, model),
     if (nzchar(name) && is.atomic(learnt$call[[name]])) learnt$call[[name]]
   )
+}
+
+smooth_size <- function(expr, model) {
+  inputs <- as.list(expr)[-1][names(expr)[-1] %in% c("x", "")]
+  inputs <- unname(vapply(inputs, term_name, character(1)))
+  own <- Find(function(smooth) identical(smooth$term, inputs), model$smooth)
+  unlist(lapply(own[["margin"]] %||% list(own), `[[`, "bs.dim"))
 }
 
 # `data` may be NULL. The result is described in `model_reader()`.
@@ -190,6 +217,7 @@ read_model <- function(parts, data, weight_type, call) {
   formula <- parts$formula
   exprs <- c(formula_variables(formula), parts$by_row)
   check_offset_usable(parts, call)
+  check_terms_unleaked(formula, data, call)
   check_model_weights(parts, data, weight_type, call)
   subset <- parts$given[["subset"]]
   code <- c(exprs, formula[[2]], subset)
@@ -204,7 +232,7 @@ read_model <- function(parts, data, weight_type, call) {
     formula = formula, by_row = parts$by_row, arguments = arguments$values,
     variables = setdiff(variables_in(exprs), c(names(constants), response)),
     classes = refitter$levels(model), nominal = nominal_variables(model),
-    contrasts = own_contrasts(model),
+    contrasts = own_contrasts(model), text = names(Filter(is.character, data)),
     subset = own_subset(subset, data, parts, environment(formula)),
     pruning = if (inherits(model, "rpart")) pruning_of(model)
   )
@@ -223,6 +251,21 @@ read_model <- function(parts, data, weight_type, call) {
       refit_methods(record, classes)
     }
   )
+}
+
+check_terms_unleaked <- function(formula, data, call) {
+  variables <- Filter(is.call, formula_variables(formula))
+  names(variables) <- vapply(variables, term_name, character(1))
+  own <- all.vars(formula[[2]])
+  if (is.data.frame(data) && all(own %in% names(data))) {
+    source <- new_source(data, "data", environment(formula), call)
+    plain <- intersect(own, Filter(is.symbol, formula_variables(formula)))
+    variables <- c(variables, rlang::set_names(as.list(plain)))
+    check_response_unread(formula[[2]], variables, NULL, source, call)
+  } else if (is.symbol(formula[[2]])) {
+    readers <- Filter(function(x) own %in% all.vars(x), variables)
+    check_no_readers(names(readers), call)
+  }
 }
 
 # The values of names that are not columns, such as `k` in I(x > k), and the
@@ -266,8 +309,13 @@ detached_expression <- function(record, columns) {
     read <- intersect(all.vars(expr), variables)
     length(read) == 0 || (!is.null(columns) && !all(read %in% columns))
   }
+  # A refit has the response, but not the columns that it was computed from.
+  reads_response <- function(expr) {
+    is.call(response) && any(all.vars(expr) %in% all.vars(response))
+  }
   exprs <- formula_variables(record$formula)
   Find(extracts, c(response, exprs, record$by_row)) %||%
+    Find(reads_response, record$by_row) %||%
     Find(detached, c(record$by_row, Filter(is_offset, exprs)))
 }
 
@@ -370,7 +418,7 @@ check_model_weights <- function(parts, data, weight_type, call) {
   if (!is.null(expr)) {
     weights <- parts$model[["model"]][["(weights)"]] %||%
       value_in(expr, data, environment(parts$formula))
-    check_weights_usable(weights, term_name(expr), weight_type, call)
+    check_weights_usable(weights, rlang::as_label(expr), weight_type, call)
   }
 }
 

@@ -64,8 +64,7 @@ refitters <- function() {
     ),
     gam = glm_refitter(
       "mgcv", "gam",
-      settings = function(model, ...) list(family = deep_copy(model$family)),
-      run = run_gam
+      settings = gam_settings, run = run_gam
     ),
     ols = new_refitter(
       "rms", "ols", numbers, predicted,
@@ -187,6 +186,12 @@ glm_means <- function(fitted, x) {
   if (is.null(classes)) means else with_class_names(means, classes, nrow(x))
 }
 
+gam_settings <- function(model, given, ...) {
+  method <- sub("^(GCV|UBRE)$", "GCV.Cp", model$method)
+  is_known <- !is.null(given$method) && method %in% c("GCV.Cp", "REML", "ML")
+  c(list(family = deep_copy(model$family)), if (is_known) list(method = method))
+}
+
 # A family such as nb() keeps its parameters in an environment, which a fit
 # overwrites.
 run_gam <- function(refitter, formula, arguments) {
@@ -255,7 +260,8 @@ rpart_refitter <- function() {
     rows = function(model) length(model$where),
     row_names = function(model) names(model$where),
     levels = function(model) attr(model, "ylevels"),
-    settings = rpart_settings,
+    settings = rpart_settings, fitted = rpart_fitted,
+    has_response = has_rpart_response,
     replaced = c(
       "minsplit", "minbucket", "cp", "maxcompete", "maxsurrogate",
       "usesurrogate", "xval", "surrogatestyle", "maxdepth"
@@ -282,6 +288,23 @@ rpart_predicts <- function(model, call) {
       "argument", call
     )
   )
+}
+
+# predict() fails for a tree whose last class has no rows.
+rpart_fitted <- function(model) {
+  if (model$method == "class") {
+    values <- model$frame$yval2
+    classes <- seq_len(ncol(values) / 2 - 1)
+    present <- which(values[1, 1 + classes] > 0)
+    values[model$where, 1 + length(classes) + present]
+  }
+}
+
+# A small tree may come out the same from other rows.
+has_rpart_response <- function(model, y) {
+  own <- attr(model, "ylevels")[model$y] %||% model$y
+  is.null(model$y) || !is.null(attr(model$terms, "offset")) ||
+    isTRUE(all.equal(as.vector(own), as.vector(y)))
 }
 
 # rpart's own cross-validation takes time, and changes no prediction.
@@ -319,7 +342,8 @@ pruning_of <- function(model) {
 
 ranger_refitter <- function() {
   predicted <- function(fitted, x) {
-    stats::predict(fitted$fit, x, num.threads = 1)$predictions
+    values <- stats::predict(fitted$fit, x, num.threads = 1)$predictions
+    in_ranger_classes(values, fitted$fit, fitted$classes)
   }
   by_class <- c("class.weights", "sample.fraction")
   new_refitter(
@@ -336,6 +360,9 @@ ranger_refitter <- function() {
         names(values[[name]]) <- ranger_levels(model)
       }
       kept <- c("num.trees", "mtry", "min.node.size", "splitrule", "replace")
+      if (is.language(given$max.depth)) {
+        values$max.depth <- ranger_depth(model, evaluate(given$max.depth))
+      }
       c(model[kept], values, list(
         probability = model$treetype == "Probability estimation",
         num.threads = 1, verbose = FALSE
@@ -364,9 +391,44 @@ ranger_predicts <- function(model, call) {
 }
 
 ranger_levels <- function(model) {
-  model$forest$levels %||% if (model$treetype != "Regression") {
-    as.character(sort(model$forest$class.values))
+  model$forest$levels
+}
+
+# A forest knows a numeric or logical response's classes only by their values.
+in_ranger_classes <- function(predicted, model, classes) {
+  values <- model$forest$class.values
+  if (is.null(classes) || !is.null(ranger_levels(model))) {
+    predicted
+  } else if (is.matrix(predicted)) {
+    `colnames<-`(predicted, classes[rank(values)])
+  } else {
+    classes[match(predicted, sort(values))]
   }
+}
+
+# Forests that differ a little in depth predict too much alike for a refit to
+# tell them apart. If most trees end at one depth, that was the limit.
+ranger_depth <- function(model, given) {
+  depths <- vapply(utils::head(model$forest$child.nodeIDs, 50), tree_depth, 1)
+  deepest <- max(depths)
+  if (mean(depths == deepest) > 0.5) {
+    deepest
+  } else if (isTRUE(given >= deepest)) {
+    given
+  } else {
+    0
+  }
+}
+
+# `children` has each node's left and right child, counted from 0.
+tree_depth <- function(children) {
+  depth <- -1
+  nodes <- 0
+  while (length(nodes) > 0) {
+    nodes <- setdiff(c(children[[1]][nodes + 1], children[[2]][nodes + 1]), 0)
+    depth <- depth + 1
+  }
+  depth
 }
 
 # A forest keeps the names of its predictors, but no formula.
@@ -388,12 +450,11 @@ has_ranger_response <- function(model, y) {
   if (!is.finite(model$prediction.error %||% NA)) {
     return(TRUE)
   }
-  predicted <- model$predictions
+  predicted <- in_ranger_classes(model$predictions, model, levels(y))
   losses <- if (is.matrix(predicted)) {
-    columns <- colnames(predicted) %||% model$forest$class.values
-    (1 - predicted[cbind(seq_along(y), match(y, columns))])^2
+    (1 - predicted[cbind(seq_along(y), match(y, colnames(predicted)))])^2
   } else if (is.factor(y)) {
-    replace(as.character(predicted) != y, is.na(predicted), NA)
+    as.character(predicted) != y
   } else {
     (predicted - y)^2
   }

@@ -7,7 +7,8 @@
 # given, no other source is tried.
 reproduce_model <- function(reader, data = NULL) {
   tried <- list()
-  for (source in if (is.null(data)) reader$sources else c(function() data)) {
+  sources <- c(reader$sources, reader$frame)
+  for (source in if (is.null(data)) sources else c(function() data)) {
     data <- with_random_state_kept(source())
     if (is.data.frame(data) && !any(vapply(tried, identical, NA, data))) {
       tried <- c(tried, list(data))
@@ -40,7 +41,8 @@ reproduce_on <- function(reader, data) {
   for (rows in reader$rows(data)) {
     own <- own_response(columns$y, rows, learner_predicts(read$learner))
     fitted <- attempt(reader$fitted(vctrs::vec_slice(x, rows), own[rows]))
-    if (!is.null(fitted) && refit_agrees(read, x, own, rows, fitted)) {
+    if (!is.null(fitted) &&
+      refit_agrees(read, x, own, rows, fitted, reader$log)) {
       return(c(read, list(data = data, rows = rows, fitted = fitted)))
     }
   }
@@ -65,13 +67,17 @@ own_response <- function(y, rows, predicts) {
 
 # NULL where the model's code fails, as it may on rows that are not its own. A
 # refusal of the package's is passed on.
-attempt <- function(expr) {
+attempt <- function(expr, log = new.env()) {
   tryCatch(
     {
       utils::capture.output(value <- suppressMessages(suppressWarnings(expr)))
       value
     },
-    error = function(error) if (inherits(error, "cvmoments_error")) stop(error)
+    error = function(error) {
+      if (inherits(error, "cvmoments_error")) stop(error)
+      log$error <- error
+      NULL
+    }
   )
 }
 
@@ -82,13 +88,13 @@ refit_tolerance <- 1e-5
 # refit than `slack` times the distance between two refits.
 random_refits <- list(most = 5, slack = 1.5)
 
-refit_agrees <- function(read, x, y, rows, fitted) {
+refit_agrees <- function(read, x, y, rows, fitted, log) {
   methods <- read$methods(rlang::set_names(levels(y) %||% character()))
   fitted <- as_scores(fitted, levels(y))
   refits <- list()
   noise <- 0
   for (seed in seq_len(random_refits$most)) {
-    refit <- seeded_refit(methods, x, y, rows, seed)
+    refit <- seeded_refit(methods, x, y, rows, seed, log)
     if (!identical(dim(refit$scores), dim(fitted))) {
       return(FALSE)
     }
@@ -103,12 +109,12 @@ refit_agrees <- function(read, x, y, rows, fitted) {
   agrees
 }
 
-seeded_refit <- function(methods, x, y, rows, seed) {
+seeded_refit <- function(methods, x, y, rows, seed, log) {
   with_random_state_kept({
     set_portable_seed(seed)
     state <- globalenv()$.Random.seed
     predict <- methods$means %||% methods$classes
-    scores <- attempt(as_scores(
+    scores <- attempt(log = log, as_scores(
       predict(methods$fit(x, y), vctrs::vec_slice(x, rows)), levels(y)
     ))
     is_random <- !identical(state, globalenv()$.Random.seed)
@@ -154,7 +160,8 @@ refuse_unreproduced <- function(reader, read, data, call) {
     "{.arg data} must hold the rows to which the model was fitted, but a refit
      to them does not reproduce it."
   } else if (is.null(first_data(reader))) {
-    "The data to which the model was fitted cannot be found."
+    "The data to which the model was fitted cannot be found, and what the fit
+     kept of them does not reproduce it."
   } else {
     "A refit to the model's data does not reproduce its fitted values."
   }
@@ -175,7 +182,8 @@ refuse_unreproduced <- function(reader, read, data, call) {
       },
       i = "{.fn learner_custom} takes a model in any form."
     ),
-    "data", call
+    "data", call,
+    parent = reader$log$error
   )
 }
 
@@ -206,7 +214,7 @@ possible_rows <- function(parts, data) {
 own_predictions <- function(parts, x, y) {
   model <- parts$model
   refitter <- parts$refitter
-  classes <- refitter$levels(model)
+  classes <- refitter$levels(model) %||% levels(y)
   if (!refitter$has_response(model, y)) {
     return(NULL)
   }
@@ -275,11 +283,14 @@ row_by_row <- c(
   "sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos",
   "floor", "ceiling", "round", "pmin", "pmax", "ifelse", "is.na", "factor",
   "as.factor", "ordered", "relevel", "interaction", "as.numeric", "as.integer",
-  "rep"
+  "rep", "seq", ":", "nchar", "substr", "startsWith", "grepl", "tolower"
 )
 
 is_stored_by_row <- function(expr, column, frame) {
-  all(all.names(expr) %in% c(row_by_row, all.vars(expr))) &&
+  has_fixed_breaks <- rlang::is_call(expr, "cut") &&
+    rlang::is_call(match.call(cut.default, expr)$breaks, c("c", "seq"))
+  known <- c(row_by_row, all.vars(expr), if (has_fixed_breaks) "cut")
+  all(all.names(expr) %in% known) &&
     column %in% names(frame) && !identical(expr, as.name(column))
 }
 
@@ -323,7 +334,7 @@ stored_terms_reader <- function(parts, weight_type, call) {
     names(parts$model[[field]])[at] <- renamed[at > 0]
   }
   list(
-    sources = c(function() data),
+    sources = c(function() data), log = new.env(),
     read = function(data) read_model(parts, data, weight_type, call),
     rows = function(data) list(seq_len(nrow(data))),
     fitted = function(x, y) own_predictions(parts, x, y)

@@ -122,14 +122,30 @@ model_methods <- function(settings, population, call) {
     record$formula[[2]], population, call, record$classes
   )
   check_subset_kept(record$subset, population, call)
-  population <- with_variables(population, record$variables, call)
+  population <- with_model_columns(population, record, call)
   check_model_suits(record, population, call)
-  population <- text_as_factors(population, sort)
-  # The model's own contrasts are used, and predict() warns of any others.
-  for (name in intersect(names(record$contrasts), names(population[["x"]]))) {
-    attr(population$x[[name]], "contrasts") <- NULL
-  }
   c(list(population = population), refit_methods(record, classes))
+}
+
+# The population with the model's columns, each as the model had it. Two models
+# that are compared may know different `columns` by one name.
+with_model_columns <- function(population, record, call) {
+  columns <- record[["columns"]] %||% record$variables
+  population <- text_as_factors(with_variables(population, columns, call), sort)
+  if (is.null(population[["x"]])) {
+    return(population)
+  }
+  x <- rlang::set_names(population$x, record$variables)
+  # A call such as as.numeric() reads a factor's codes, not its text.
+  in_calls <- variables_in(Filter(is.call, formula_variables(record$formula)))
+  text <- Reduce(intersect, list(record[["text"]], in_calls, names(x)))
+  x[text] <- lapply(x[text], as.character)
+  # The model's own contrasts are used, and predict() warns of any others.
+  for (name in intersect(names(record$contrasts), names(x))) {
+    attr(x[[name]], "contrasts") <- NULL
+  }
+  population$x <- x
+  population
 }
 
 # `classes` are the response's, as `match_response()` gives them.

@@ -101,7 +101,7 @@ workflow_refit_methods <- function(model, kind, classes) {
       # The verb has already computed a response such as log(y).
       workflow$pre$actions$formula$formula[2:3] <- list(as.name(name), right)
     }
-    fitted <- fit_workflow(workflow, x, constant)
+    fitted <- fit_workflow(workflow, x[!is.na(y), , drop = FALSE], constant)
     check_outcome_kept(fitted$workflow, y)
     checked <<- checked || predicts_row_by_row(fitted, x, methods)
     fitted
@@ -238,11 +238,11 @@ workflow_reader <- function(workflow, call) {
   kind <- if (is.factor(mold$outcomes[[1]])) "classes" else "numbers"
   predictors <- parsnip_predictors(model, kind, stats::predict)
   list(
-    sources = c(
-      function() if (inherits(preprocessor, "recipe")) preprocessor$template,
-      function() molded_inputs(workflow)
-    ),
-    keeps_data = FALSE, stored = ignore,
+    sources = c(function() {
+      if (inherits(preprocessor, "recipe")) preprocessor$template
+    }),
+    frame = function() molded_inputs(workflow),
+    keeps_data = FALSE, stored = ignore, log = new.env(),
     read = function(data) {
       list(
         learner = learner, names = workflow_names(workflow, preprocessor),
@@ -252,16 +252,22 @@ workflow_reader <- function(workflow, call) {
         }
       )
     },
-    rows = function(data) list(seq_len(nrow(data))),
+    rows = function(data) {
+      columns <- data[c(variables, all.vars(model$response))]
+      unique(list(seq_len(nrow(data)), which(stats::complete.cases(columns))))
+    },
     fitted = function(x, y) {
-      own <- mold$outcomes[[1]]
-      plain <- function(y) sort(if (is.factor(own)) as.character(y) else c(y))
-      if (inherits(preprocessor, "recipe") && length(own) != length(y) ||
-        isTRUE(all.equal(plain(own), plain(y)))) {
+      if (may_be_outcome(y, mold$outcomes[[1]])) {
         (predictors$means %||% predictors$classes)(workflow, x)
       }
     }
   )
+}
+
+# A step or the engine may have dropped rows, so the two may differ in length.
+may_be_outcome <- function(y, own) {
+  plain <- function(y) sort(if (is.factor(y)) as.character(y) else c(y))
+  length(own) != length(y) || isTRUE(all.equal(plain(own), plain(y)))
 }
 
 # Some engines keep the value of a setting, such as glmnet's penalty.

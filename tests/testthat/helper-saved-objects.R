@@ -29,7 +29,8 @@ population_calls <- alist(
   }),
   generator_groups = pop_generator(y ~ x, group = "id", function(n) {
     x <- sample(-1:1, 2 * n, TRUE)
-    data.frame(id = rep(seq_len(n), 2), x, y = x + rpois(2 * n, 1))
+    y <- factor(x + rpois(2 * n, 1), -1:8)
+    data.frame(id = rep(seq_len(n), 2), x, y)
   })
 )
 

@@ -11,8 +11,9 @@ predict_rest <- function(data, learner, n) {
 
 held_out_means <- function(data, learner, splits, threads = 1) {
   metric <- if (is.factor(data$y)) "brier" else "absolute_error"
+  estimator <- est_splits(splits, rows = if (is.list(splits)) "test")
   result <- withCallingHandlers(
-    cv_estimate(y ~ ., data, learner, est_splits(splits),
+    cv_estimate(y ~ ., data, learner, estimator,
       metric = metric, seed = 1, threads = threads
     ),
     cvmoments_warning = function(warning) invokeRestart("muffleWarning")

@@ -178,7 +178,8 @@ test_that("workers run a script, and report progress, problems and death", {
     ),
     handlers = progressr::handler_void()
   )
-  expect_equal(amounts[1:2], c(100, 100))
+  # Each of ten folds has one share, and so has the fit to all the rows.
+  expect_equal(amounts[1:2], rep(1000 / 11, 2))
   expect_equal(sum(amounts), 2000)
 
   threads <- remote_learner(

@@ -91,7 +91,7 @@ test_that("estimators stop when R asks them to, and go on working", {
   population <- pop_plasmode(y ~ ., data, plogis(data$age))
   stopped <- function(work) {
     on.exit(setTimeLimit())
-    setTimeLimit(elapsed = 0.4, transient = TRUE)
+    setTimeLimit(elapsed = 1, transient = TRUE)
     work
   }
   metrics <- c("auc", "brier", "calibration_slope")

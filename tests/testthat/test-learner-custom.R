@@ -37,7 +37,11 @@ test_that("rpart and glm work in every verb, on every population", {
     expect_identical(curve$population, names(study_populations()))
     # The benchmark's best rule errs on 13% of rows, and a guess on half.
     expect_lt(curve$mean_ge[[2]], 0.3)
-    expect_lt(max(results[[6]]$estimate), 0.45)
+    steady <- quiet_learners(
+      cv_estimate(y ~ u + g, study_rows(), learner, est_cv(3, 5), seed = 1)
+    )$estimate
+    expect_lt(steady, 0.45)
+    expect_true(all(results[[6]]$lower < steady & steady < results[[6]]$upper))
   }
 })
 

@@ -82,14 +82,19 @@ test_that("globals are found through environments, and for inner learners", {
   )
 })
 
-test_that("a model needs the functions in its formula, and not its data", {
+test_that("a model holds the functions in its formula, and not its data", {
   learner <- local_globals({
     m <- my_data <- infert
     my_power <- 2
     my_curve <- function(x) x^my_power
     learner_model(glm(case ~ my_curve(age), binomial, my_data))
   })
-  expect_setequal(
-    names(learner_globals(list(learner))$globals), c("my_curve", "my_power")
+  expect_length(learner_globals(list(learner))$globals, 0)
+  copy <- unserialize(serialize(learner, NULL))
+  assign("my_power", 3, globalenv())
+  found <- cv_estimate(case ~ ., infert, copy, est_apparent(), metric = "brier")
+  expect_equal(
+    found$estimate,
+    mean(residuals(glm(case ~ I(age^2), binomial, infert), "response")^2)
   )
 })

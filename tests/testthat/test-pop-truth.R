@@ -74,7 +74,7 @@ test_that("a separated logistic fit has the truth of many fresh rows", {
   population <- pop_glm(c(0, 3, 1))
   sample <- sample_rows(population, 8, seed = 1)
   rows <- rbind(sample, sample_rows(population, 2e5, seed = 2))
-  split <- est_splits(list(seq(9, nrow(rows))))
+  split <- est_splits(list(seq(9, nrow(rows))), rows = "test")
   metric <- c("error", "brier")
   expect_warning(
     fresh <- cv_estimate(

@@ -17,6 +17,7 @@ for (fixture in recorded_fixtures()) {
       }
 
       curve <- learning_curve(population, learner_knn(3), 12,
+        metric = if (is.factor(sample[[population$response]])) "error",
         reps = 100, seed = 2
       )
       allowed <- 4.5 * sqrt(curve$se_mean_ge^2 + recorded$se_mean_ge^2) + 1e-12
