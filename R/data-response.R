@@ -144,10 +144,6 @@ response_record <- function(x) {
   response_kinds[[x[["response_kind"]]]]
 }
 
-response_readings <- function(x) {
-  x$readings
-}
-
 # The name of the kind of some values, for code that sees no population.
 kind_of_values <- function(y) {
   Find(function(kind) response_kinds[[kind]]$holds(y), names(response_kinds))

@@ -63,7 +63,7 @@ call_generator <- function(generator, n, call) {
       call
     )
   }
-  group <- generator[["group"]]
+  group <- generator$roles$group
   if (!is.null(group) && is.character(rows[[group]])) {
     rows[[group]] <- group_labels(rows[[group]], group, "generate", call)
   }

@@ -65,15 +65,11 @@ pop_generator <- function(formula, generate, group = NULL) {
   call <- current_env()
   title <- object_title(substitute(generate))
   check_formula(formula, call)
-  generator <- list(
-    generate = check_function(generate),
-    group = if (!is.null(group)) check_string(group)
-  )
+  roles <- new_roles(group, call)
+  generator <- list(generate = check_function(generate), roles = roles)
   draws <- with_random_state_kept(trial_draws(generator, call))
   trial <- draws$large
-  encoded <- encode_data(
-    formula, trial, allow_constant = TRUE, group = generator$group
-  )
+  encoded <- encode_data(formula, trial, allow_constant = TRUE, roles = roles)
   population <- new_row_population(
     "generator", encoded,
     generate = generate, formula = formula, blueprint = encoded$blueprint,
@@ -82,9 +78,10 @@ pop_generator <- function(formula, generate, group = NULL) {
   population$label <- sprintf(
     "generator(%s, %d)", encoded$response, ncol(encoded$x)
   )
-  if (!is.null(group)) {
-    population$group <- group
-    population$rows_per_group <- nrow(trial) / count_groups(trial[[group]])
+  if (!is.null(roles$group)) {
+    population$group <- roles$group
+    population$rows_per_group <-
+      nrow(trial) / count_groups(trial[[roles$group]])
   }
   # These checks would otherwise fail only at a study's first draw.
   generated_response(population, trial, call)
@@ -99,7 +96,7 @@ pop_generator <- function(formula, generate, group = NULL) {
 
 # A count's values grow ever rarer, so some larger one is still to come.
 looks_like_count <- function(population) {
-  "numbers" %in% response_readings(population) &&
+  "numbers" %in% population$readings &&
     has_rare_value(population$y, 0.01)
 }
 
@@ -115,7 +112,8 @@ check_values_recur <- function(population, draws, call) {
   closed <- lapply(draws, function(rows) {
     columns <- Filter(is.ordered, rows[used])
     y <- eval(formula[[2]], rows, environment(formula))
-    columns[[population$response]] <- if (!is.numeric(y)) y
+    columns[[population$response]] <-
+      if (has_classes(population) && !is.numeric(y)) y
     columns
   })
   is_open <- function(small, large) {

@@ -210,10 +210,6 @@ check_population <- function(x, arg = caller_arg(x), call = caller_env()) {
     )
   }
   x <- up_to_date(x, x$format_version, arg, call)
-  if (is.null(x[["response_kind"]])) {
-    x$response_kind <- if (is.null(x[["classes"]])) "numbers" else "classes"
-    x$readings <- x[["readings"]] %||% x$response_kind
-  }
   names <- list(x$kind, x$label, x$response, x$title %||% "")
   kind <- if (all(vapply(names, rlang::is_string, NA))) population_kind(x)
   known <- rlang::is_string(x[["response_kind"]], names(response_kinds))

@@ -13,11 +13,15 @@ from_format_1.default <- function(x) {
 
 # Populations ------------------------------------------------------------------
 
-# Encoded rows did not name the kind of their response.
+# Format 1 knew two kinds of response, and told numbers by their lack of
+# classes. The one role was the `group`.
 #' @export
 from_format_1.cvmoments_population <- function(x) {
+  x$response_kind <- if (is.null(x[["classes"]])) "numbers" else "classes"
+  x$readings <- x[["readings"]] %||% x$response_kind
   if (is.list(x[["dataset"]])) {
-    x$dataset$response_kind <- if (is.double(x[["y"]])) "numbers" else "classes"
+    x$dataset$response_kind <- x$response_kind
+    x$roles <- list(group = x[["group"]])
   }
   x
 }

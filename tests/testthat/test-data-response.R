@@ -57,7 +57,7 @@ test_that("a continuous response is numbers, and cannot be classes", {
   for (y in list(c(0.5, 1), 1:10, rep(21:1, 10), c(rep(0:1, 1000), 0.5))) {
     encoded <- encode_data(y ~ 1, data.frame(y))
     expect_identical(encoded$y, as.double(y))
-    expect_identical(response_readings(encoded), "numbers")
+    expect_identical(encoded$readings, "numbers")
     expect_data_error(
       id3(y ~ 1, data.frame(y)), "`y`.*looks continuous.*factor"
     )
