@@ -1,3 +1,5 @@
+# Reads the response, as classes or as numbers.
+
 #' The record of a kind of response
 #'
 #' Other code reads here whatever depends on the kind. No field has a default,

@@ -1,3 +1,5 @@
+# The adapter of tidymodels' workflows, fitted or not.
+
 read_workflow <- function(workflow, call) {
   rlang::check_installed("workflows")
   parts <- tryCatch(

@@ -1,3 +1,6 @@
+# pop_generator(), and the trial draws by which it learns the user's function.
+# The draws of a simulation are in R/pop-generator-draws.R.
+
 #' A population that your own function draws
 #'
 #' `pop_generator()` calls `generate(n)` for each sample, and again for new rows
