@@ -2,8 +2,8 @@
 
 #' Is one learner better than another?
 #'
-#' Fits both learners to the same splits, and applies the intervals of
-#' [cv_interval()] to the difference in their performance, `learner` minus
+#' Fits both learners to the same splits, and applies the resampling intervals
+#' of [cv_interval()] to the difference in their performance, `learner` minus
 #' `reference`. For the error rate, a negative difference means that `learner`
 #' is better; for the AUC, a positive one does. The print-out gives the verdict
 #' in words. If the two have the same label, "(reference)" is added to the
@@ -47,8 +47,9 @@
 #' false alarms.
 #'
 #' @inheritParams cv_interval
-#' @param interval Character vector of the intervals in [cv_interval()]. Here
-#'   `"auto"` is `"corrected_t"` for the error rate and costs too.
+#' @param interval Character vector of the resampling intervals in
+#'   [cv_interval()]. Here `"auto"` is `"corrected_t"` for the error rate and
+#'   costs too.
 #' @param reference The learner to compare with. To label it, give a named list
 #'   of one, as in `list(old = learner_cart())`.
 #' @return A data frame of class `cv_compare` (see [results]), with `learner`,

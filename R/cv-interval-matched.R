@@ -70,7 +70,7 @@ unmatched_by_size <- function(study) {
 # What `cv_interval()` does for one learner: the estimator's `plans`, and
 # whether it is the user's `own`; the estimator that is `simulated`, on `reps`
 # samples; and the `fits` in all.
-plan_matched <- function(study, estimator, stratify, reps) {
+plan_matched <- function(study, estimator, stratify, reps = NULL) {
   call <- study$call
   own <- !is.null(estimator)
   if (!own) {
@@ -156,16 +156,14 @@ real_estimate_rows <- function(study, plans, run) {
 matched_rows <- function(study, pairs, estimates, level, run,
                          keep_estimate = TRUE) {
   metrics <- study$case$metrics
-  held_out <- if (!is.character(pairs)) held_out_once(study, run)
-  rows <- lapply(seq_along(metrics), function(i) {
-    if (is.character(pairs)) {
-      return(pairs)
-    }
-    matched_ends(
-      estimates$estimate[[i]], pairs$estimate[[i]], pairs$truth[[i]],
-      metrics[[i]], study, held_out, level
+  rows <- rep(list(pairs), length(metrics))
+  if (!is.character(pairs)) {
+    rows <- Map(
+      matched_ends, estimates$estimate, pairs$estimate, pairs$truth, metrics,
+      least_spreads(study, run),
+      MoreArgs = list(study, held_out_once(study, run), level)
     )
-  })
+  }
   served <- !vapply(rows, is.character, NA)
   found <- lapply(which(served), function(i) {
     list2DF(c(rows[[i]], list(
@@ -190,13 +188,19 @@ matched_rows <- function(study, pairs, estimates, level, run,
 # The resampling intervals that cover best, for the metrics with these numbers.
 # On large data the usual ones cover as well, with fewer fits.
 fallback_rows <- function(study, numbers, level, run) {
+  metrics <- study$case$metrics[numbers]
+  kinds <- if (too_large_to_match(study)) {
+    lapply(metrics, default_interval)
+  } else {
+    lapply(metrics, safest_interval, study$units)
+  }
+  resample_metrics(study, numbers, kinds, level, run)
+}
+
+resample_metrics <- function(study, numbers, kinds, level, run) {
   case <- study$case
   case$metrics <- case$metrics[numbers]
-  kinds <- if (too_large_to_match(study)) {
-    lapply(case$metrics, default_interval)
-  } else {
-    lapply(case$metrics, safest_interval, study$units)
-  }
+  kinds <- as.list(rep_len(kinds, length(numbers)))
   request <- list(level = level, settings = list())
   methods <- interval_methods(request, case, study$units, study$call, kinds)
   share <- share_of_run(run, 1 / length(methods))
@@ -214,163 +218,6 @@ around_estimates <- function(found, estimates) {
   found
 }
 
-# The columns of `tidy(x, "predictions")` for one cross-validation of the real
-# rows, and any `group`.
-held_out_once <- function(study, run) {
-  run <- quiet_run(run)
-  plans <- plan_estimators(matching_estimator(study), study$sample, study$call)
-  job <- splits_job(study$case, plans, all_predictions(study$case), run)
-  records <- run_splits(job, run, ignore)
-  columns <- prediction_columns(packed_predictions(
-    records, plans[[1]], study$case$population, study$sample
-  ))
-  columns$group <- study$sample$group[match(columns$row, study$sample$kept)]
-  columns
-}
-
-# Fewer simulated samples than this say too little of the spread.
-fewest_pairs <- 10
-
-# One metric's interval, from the `real` estimate and the simulated ones with
-# their truths; or the reason why they cannot serve.
-matched_ends <- function(real, made, truth, metric, study, held_out, level) {
-  if (length(made) == 0) {
-    return("this estimator cannot be simulated")
-  }
-  scale <- steady_scale(metric, study)
-  misses <- scale$to(made) - scale$to(truth)
-  defined <- is.finite(misses)
-  centre <- scale$to(real)
-  needed <- max(min(fewest_pairs, length(made)), length(made) / 2)
-  if (!is.finite(centre) || sum(defined) < needed) {
-    return("too few samples define the metric")
-  }
-  misses <- misses[defined]
-  if (!is_matched(real, mean(made[defined]), stats::sd(made[defined]), study)) {
-    return("the population does not match the real rows")
-  }
-  least <- least_margins(real, metric, study, held_out, level)
-  spread <- stats::sd(misses)
-  if (spread == 0 && all(least == 0)) {
-    return("nothing varied in the population")
-  }
-  count <- length(misses)
-  freedom <- 1 / (1 / (count - 1) + 1 / spread_freedom(study, held_out))
-  margin <- stats::qt((1 + level) / 2, freedom) * spread
-  ends_at <- function(shift) {
-    ends <- scale$from(centre - mean(misses) + shift + c(-margin, margin))
-    ends <- c(min(ends, real - least[[1]]), max(ends, real + least[[2]]))
-    pmin(pmax(ends, metric$scale$lowest), metric$scale$highest)
-  }
-  ends <- ends_at(0)
-  noise <- sqrt((spread^2 + margin^2 / 2) / count)
-  noise <- abs(ends_at(noise) - ends_at(-noise)) / 2
-  list(
-    estimate = real, lower = ends[[1]], upper = ends[[2]],
-    se = abs(diff(scale$from(centre + c(-spread, spread)))) / 2,
-    noise_lower = noise[[1]], noise_upper = noise[[2]],
-    remedy = sprintf("reps = %.0f", 10 * length(made))
-  )
-}
-
-# A scale on which the spread of an estimate hardly depends on its value, as
-# functions `to` it and `from` it. Near a limit, the variance of a loss for
-# classes is in proportion to its distance from the limit, as a count's is. For
-# numbers, it is the standard deviation that is.
-steady_scale <- function(metric, study) {
-  limits <- c(metric$scale$lowest, metric$scale$highest)
-  finite <- is.finite(limits)
-  if (!any(finite)) {
-    return(list(to = identity, from = identity))
-  }
-  limit <- limits[finite][[1]]
-  unit <- if (all(finite)) diff(limits) else if (finite[[1]]) 1 else -1
-  steady <- if (all(finite)) {
-    list(
-      to = function(x) asin(sqrt(pmin(x, 1))),
-      from = function(z) sin(pmin(pmax(z, 0), pi / 2))^2
-    )
-  } else if (study$reading == "classes") {
-    list(to = sqrt, from = function(z) pmax(z, 0)^2)
-  } else {
-    list(to = log, from = exp)
-  }
-  list(
-    to = function(x) steady$to(pmax((x - limit) / unit, 0)),
-    from = function(z) limit + unit * steady$from(z)
-  )
-}
-
-# The population's spread is itself learnt from the real rows, with about so
-# many degrees of freedom.
-spread_freedom <- function(study, held_out) {
-  max(2, study$units$count - 1)
-}
-
-# How far below and above the estimate the counts put the ends; see
-# src/designs/interval_counts.c. The simulation shows how alike a group's rows
-# are, so the mistakes that were seen are counted by row. What the sample may
-# have missed is whole groups.
-least_margins <- function(estimate, metric, study, held_out, level) {
-  if (study$reading == "numbers") {
-    return(c(0, 0))
-  }
-  case <- study$case
-  case$metrics <- list(metric)
-  target <- metric_targets(1L, 1L, case, "matched")[[1]]
-  y <- held_out$truth
-  if (metric$ranks) {
-    # A tied pair is ranked neither rightly nor wrongly.
-    tied <- tied_share(held_out)
-    target[c("lowest", "mistake")] <- list(tied / 2, 1 - tied)
-  }
-  margins <- function(unit, cost, missed) {
-    .Call(ffi_least_margins, list(
-      target = target, estimate = estimate, level = level, cost = cost,
-      units = vctrs::vec_unique_count(unit),
-      class_units = as.double(table(y[!duplicated(data.frame(y, unit))])),
-      class_rates = as.vector(tapply(missed, y, mean, default = 0))
-    ))
-  }
-  missed <- as.double(y != held_out$prediction)
-  seen <- margins(seq_along(y), typical_cost(metric, held_out), missed)
-  if (is.null(held_out[["group"]])) {
-    return(seen)
-  }
-  pmax(seen, margins(held_out$group, 0, 0 * missed))
-}
-
-held_out_probabilities <- function(held_out) {
-  do.call(cbind, held_out[paste0("prob_", levels(held_out$truth))])
-}
-
-# Of the pairs of rows in one fold and in different classes, the share that have
-# the same probabilities.
-tied_share <- function(held_out) {
-  pairs <- function(...) {
-    same <- function(frame) sum(vctrs::vec_count(frame, "none")$count^2)
-    same(data.frame(...)) - same(data.frame(..., held_out$truth))
-  }
-  tied <- pairs(held_out$fold, held_out_probabilities(held_out))
-  tied / max(1, pairs(held_out$fold))
-}
-
-# The one cost that would give the losses their mean and variance.
-typical_cost <- function(metric, held_out) {
-  costs <- metric[["costs"]]
-  if (is.null(costs)) {
-    return(1)
-  }
-  costs <- matrix(costs - metric$scale$lowest, nlevels(held_out$truth))
-  decision <- if (metric$reads == "both") {
-    max.col(-held_out_probabilities(held_out) %*% costs, "first")
-  } else {
-    held_out$prediction
-  }
-  losses <- costs[cbind(held_out$truth, decision)]
-  if (any(losses > 0)) sum(losses^2) / sum(losses) else max(costs)
-}
-
 # For each row of a result, why the matched interval did not serve, or NA.
 unmatched_reasons <- function(x) {
   row_resampling(x)[["unmatched"]] %||% rep(NA_character_, nrow(x))
@@ -385,8 +232,8 @@ matched_notes <- function(x) {
       paste0("Estimator: ", toString(estimators), ".")
     },
     sprintf(
-      "In place of the matched interval is %s, because %s.",
-      vapply(labels, name_some, "", 4), names(labels)
+      "The matched interval was not used, because %s. In its place: %s.",
+      names(labels), vapply(labels, name_some, "", 4)
     )
   )
 }

@@ -12,18 +12,21 @@
 #'    [cv_estimate()] gives it with the same seed.
 #' 2. [pop_like()] makes a population like your data. On `reps` samples from it,
 #'    of your size, the same estimate and the true performance are both found.
-#' 3. The mean and standard deviation of those misses give the ends, with a t
-#'    quantile. Misses are measured on a scale that steadies their variance: the
-#'    arcsine of the root for a metric with two limits, the root for the log
-#'    loss, and the logarithm of a regression's loss or of 1 less R squared.
+#' 3. The margin is the root mean square of those misses, times a t quantile.
+#'    Both are taken on a scale that steadies the variance: the arcsine of the
+#'    root for a metric with two limits, the root for the log loss, and the
+#'    logarithm of a regression's loss or of 1 less R squared.
 #'
-#' The ends allow for the estimator's bias, so they need not be equally far from
-#' the estimate, but they always enclose it.
+#' So the interval lies around the estimate, and a biased estimator gets a wide
+#' one. For a mean over rows, the root mean square is at least the standard
+#' error of independent losses. The quantile allows for the numbers of samples
+#' and of rows or groups, and for long tails in a regression's errors.
 #'
-#' It takes about 3,300 fits. For a *costly* learner it takes about 550: one
-#' that is written in R, tuned or a forest, or whose metric is written in R. If
-#' your estimator makes over 200 fits, or 20 with a costly learner, it is
-#' simulated with fewer repeats or resamples. That adds a little width.
+#' It takes about 3,300 fits. For a *costly* learner it takes about 600: one
+#' that is written in R, tuned or a forest. The same goes for a metric written
+#' in R, and for data with over 50,000 values. If your estimator makes over 200
+#' fits, or 20 with a costly learner, it is simulated with fewer repeats or
+#' resamples. That adds a little width.
 #'
 #' A resampling interval takes its place where it cannot serve. The column
 #' `interval` names the one that was used, and the print-out says why.
@@ -34,7 +37,8 @@
 #'   mean over rows, and otherwise `"conservative_z"`.
 #'
 #' If you gave an `estimator`, its estimate is still reported, and the ends are
-#' moved out to it if need be.
+#' moved out to it if need be. If your own splits keep groups whole, give
+#' `group` too, or the population will have independent rows.
 #'
 #' No interval can allow for what your rows do not show. If a few rare rows make
 #' most of a squared error, a sample that lacks them gives too low an interval.
@@ -312,7 +316,7 @@ lost_splits_note <- function(x, shares) {
     paste(
       splits_left_out(where),
       "The results describe only the other splits. Where test sets are too
-       small, a larger test_fraction loses fewer."
+       small, a larger test_fraction or fewer folds lose fewer."
     )
   }
 }

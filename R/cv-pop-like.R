@@ -11,12 +11,14 @@
 #' that has the mean of that class and the covariance within classes. Last, the
 #' scores go back to real values by rank, so every column keeps its type, its
 #' distribution and its share of missing values. Terms such as interactions and
-#' splines are computed afresh. A numeric response follows its regression on the
-#' scores, and keeps the real row's residual.
+#' splines are computed afresh. A numeric response follows its ridge regression
+#' on the formula's terms, keeps the real row's residual, and then goes back to
+#' real values by rank too.
 #'
 #' With no blur the rows are copies, which are too easy. With a blur of 1 they
 #' owe nothing to any one real row. Beyond that their link with the response
-#' fades, and at 2 it is gone. The blur is chosen to match the real performance.
+#' fades, and at 2 it is gone. Below 1, a numeric response's link grows. The
+#' blur is chosen to match the real performance.
 #'
 #' With `group`, each made-up group has the size and the classes of a real one.
 #' Its rows share part of their noise, and a column that is constant within real
@@ -38,7 +40,8 @@
 #'   learners: use [cv_compare()] on the real rows. Trust it less the further
 #'   `n` is from your own.
 #' * It matches an estimate, and shares that estimate's luck.
-#' * It has no value more extreme than yours, and no class that yours lack.
+#' * It has no value more extreme than yours, and no class that yours lack. So
+#'   it is too tame where rare rows make much of a squared error.
 #'
 #' @inheritParams cv_estimate
 #' @param learner One learner; see [learners].
@@ -46,8 +49,8 @@
 #'   error rate, AUC and Brier score for classes, or the first alone if the
 #'   learner gives no probabilities, and the squared error for numbers.
 #' @param size Whole number of rows to make up, or of groups. `NULL` is 30 times
-#'   as many as the data have, and more for small data. Keep it above ten times
-#'   any `n` that you will study.
+#'   as many as the data have: more for small data, and as few as 10 times for
+#'   large. Keep it above ten times any `n` that you will study.
 #' @return A list of class `cvmoments_population`; see [populations]. Its
 #'   element `check` is a data frame with, for each `metric`, the `real` value,
 #'   the mean in the `population`, that mean's standard error `se_population`,
@@ -171,7 +174,8 @@ matching <- list(
 is_costly <- function(study) {
   learner <- study$case$learner
   is_written_in_r(learner) || length(study$case$code) > 0 ||
-    has_forest(learner) || count_learner_fits(learner, study$case$n) > 1
+    has_forest(learner) || count_learner_fits(learner, study$case$n) > 1 ||
+    prod(dim(study$real$x)) > 5e4
 }
 
 has_forest <- function(learner) {
@@ -186,10 +190,11 @@ matching_samples <- function(study) {
   if (is_costly(study)) matching$samples / 2 else matching$samples
 }
 
-# The most fits that go into a population, its check, and `least_margins()`.
+# The most fits that go into a population, its check, and the guards of a
+# matched interval.
 count_matching_fits <- function(study) {
   folds <- matching_folds(study)
-  folds * (matching_repeats(study) + 1) +
+  folds * (matching_repeats(study) + 2) +
     matching_samples(study) * matching$steps + matching$samples * (folds + 1)
 }
 
@@ -299,7 +304,7 @@ made_size <- function(study, size) {
     )
   }
   ample <- max(30 * units, min(4000, 1e6 / columns) / rows_each)
-  as.integer(min(ample, max(most / 5, 10 * units)))
+  as.integer(min(ample, max(most / 20, 10 * units)))
 }
 
 max_made_values <- 1e8

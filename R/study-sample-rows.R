@@ -23,8 +23,10 @@ sample_rows <- function(population, n, seed = NULL) {
   draw_rows(population, n, choose_seed(seed), stream = 1L, replicate = 0, call)
 }
 
-# The sample of one replicate of a simulation, counted from 0.
-draw_rows <- function(population, n, seed, stream, replicate, call) {
+# The sample of one replicate of a simulation, counted from 0. `variables` are
+# further columns of a population that has real rows.
+draw_rows <- function(population, n, seed, stream, replicate, call,
+                      variables = NULL) {
   arguments <- list(
     population = engine_population(population), n = n, seed = seed,
     stream = stream, replicate = replicate
@@ -34,6 +36,7 @@ draw_rows <- function(population, n, seed, stream, replicate, call) {
   )
   columns <- c(
     population_predictors(population, drawn[, 1]),
+    lapply(variables, vctrs::vec_slice, drawn[, 1]),
     group_column(population, drawn[, 1]),
     list(decode_response(population, drawn[, 2]))
   )

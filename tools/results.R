@@ -1,7 +1,7 @@
 # Recomputes the tables in inst/results with the code that the vignettes show.
 # Arguments name the jobs to run. The default is those of the two papers, which
-# is all but "audit". Finished parts wait in the build folder, so an interrupted
-# run resumes.
+# is all but "audit" and "matched". Finished parts wait in the build folder, so
+# an interrupted run resumes.
 
 library(cvmoments)
 options(cli.progress_show_after = Inf)
@@ -48,6 +48,7 @@ store <- function(prefix, parts) {
 holdout <- load_code("holdout-uncertainty.R")
 folds <- load_code("fold-moments.R")
 audit <- load_code("audit-misses.R")
+matched <- load_code("matched-coverage.R")
 
 holdout_job <- function(job) {
   function() {
@@ -82,13 +83,22 @@ audit_job <- function() {
   }))
 }
 
+matched_job <- function() {
+  runs <- matched$runs
+  store("matched", lapply(split(runs, runs$seed), function(run) {
+    name <- paste0("matched-", run$seed)
+    list(coverage = cached(name, matched$measure_run(run)))
+  }))
+}
+
 jobs <- c(
   sapply(names(holdout$holdout_runs), holdout_job),
-  list(sizes = sizes_job, grid = grid_job, audit = audit_job)
+  list(sizes = sizes_job, grid = grid_job),
+  list(audit = audit_job, matched = matched_job)
 )
 chosen <- commandArgs(trailingOnly = TRUE)
 if (length(chosen) == 0) {
-  chosen <- setdiff(names(jobs), "audit")
+  chosen <- setdiff(names(jobs), c("audit", "matched"))
 }
 for (job in jobs[match.arg(chosen, names(jobs), several.ok = TRUE)]) job()
 

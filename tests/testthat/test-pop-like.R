@@ -56,6 +56,20 @@ test_that("noise gives a population with nothing to learn", {
   expect_gt(curve$mean_ge, 0.42)
 })
 
+test_that("a regression is matched without copying the real rows", {
+  wide <- pop_glm(c(0, rep(1, 3), rep(0, 37)), "gaussian")
+  made <- like(y ~ ., sample_rows(wide, 40, seed = 1), learner_linear(0.2))
+  expect_true(made$check$matched)
+  expect_gt(made$blur, 0.5)
+})
+
+test_that("plain columns are encoded as they would be afresh", {
+  data <- transform(airquality[-1], Month = month.abb[Month], hot = Temp > 80)
+  made <- like(Wind ~ ., data, learner_cart(), size = 400)
+  afresh <- pop_data(Wind ~ ., cbind(made$x, Wind = made$y))
+  expect_identical(made$dataset, afresh$dataset)
+})
+
 test_that("columns keep their types, distributions and missing values", {
   data <- transform(
     airquality[!is.na(airquality$Ozone), ],

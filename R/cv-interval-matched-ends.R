@@ -1,0 +1,188 @@
+# The ends of a matched interval: from the simulated misses, and never nearer
+# than the real rows alone allow.
+
+# Fewer simulated samples than this say too little of the spread.
+fewest_pairs <- 10
+
+# One metric's interval, from the `real` estimate and the simulated ones with
+# their truths; or the reason why they cannot serve.
+matched_ends <- function(real, made, truth, metric, least_spread, study,
+                         held_out, level) {
+  if (length(made) == 0) {
+    return("this estimator cannot be simulated")
+  }
+  scale <- steady_scale(metric, study)
+  misses <- scale$to(made) - scale$to(truth)
+  defined <- is.finite(misses)
+  centre <- scale$to(real)
+  needed <- max(min(fewest_pairs, length(made)), length(made) / 2)
+  if (!is.finite(centre) || sum(defined) < needed) {
+    return("too few samples define the metric")
+  }
+  misses <- misses[defined]
+  if (!is_matched(real, mean(made[defined]), stats::sd(made[defined]), study)) {
+    return("the population does not match the real rows")
+  }
+  least <- least_margins(real, metric, study, held_out, level)
+  spread <- max(sqrt(mean(misses^2)), least_spread)
+  if (spread == 0 && all(least == 0)) {
+    return("nothing varied in the population")
+  }
+  count <- length(misses)
+  freedom <- 1 / (1 / count + 1 / spread_freedom(study, held_out))
+  quantile <- stats::qt((1 + level) / 2, freedom)
+  ends_at <- function(spread) {
+    ends <- scale$from(centre + c(-1, 1) * quantile * spread)
+    ends <- c(min(ends, real - least[[1]]), max(ends, real + least[[2]]))
+    pmin(pmax(ends, metric$scale$lowest), metric$scale$highest)
+  }
+  ends <- ends_at(spread)
+  noise <- abs(ends_at(spread * (1 + 1 / sqrt(2 * count))) - ends)
+  list(
+    estimate = real, lower = ends[[1]], upper = ends[[2]],
+    se = abs(diff(scale$from(centre + c(-spread, spread)))) / 2,
+    noise_lower = noise[[1]], noise_upper = noise[[2]],
+    remedy = sprintf("reps = %.0f", 10 * length(made))
+  )
+}
+
+# A scale on which the spread of an estimate hardly depends on its value, as
+# functions `to` it and `from` it. Near a limit, the variance of a loss for
+# classes is in proportion to its distance from the limit, as a count's is. For
+# numbers, it is the standard deviation that is.
+steady_scale <- function(metric, study) {
+  limits <- c(metric$scale$lowest, metric$scale$highest)
+  finite <- is.finite(limits)
+  if (!any(finite)) {
+    return(list(to = identity, from = identity))
+  }
+  limit <- limits[finite][[1]]
+  unit <- if (all(finite)) diff(limits) else if (finite[[1]]) 1 else -1
+  steady <- if (all(finite)) {
+    list(
+      to = function(x) asin(sqrt(pmin(x, 1))),
+      from = function(z) sin(pmin(pmax(z, 0), pi / 2))^2
+    )
+  } else if (study$reading == "classes") {
+    list(to = sqrt, from = function(z) pmax(z, 0)^2)
+  } else {
+    list(to = log, from = exp)
+  }
+  list(
+    to = function(x) steady$to(pmax((x - limit) / unit, 0)),
+    from = function(z) limit + unit * steady$from(z)
+  )
+}
+
+# The columns of `tidy(x, "predictions")` for one cross-validation of the real
+# rows, and each row's `unit`, which is its group if it has one.
+held_out_once <- function(study, run) {
+  run <- quiet_run(run)
+  plans <- plan_estimators(matching_estimator(study), study$sample, study$call)
+  job <- splits_job(study$case, plans, all_predictions(study$case), run)
+  records <- run_splits(job, run, ignore)
+  columns <- prediction_columns(packed_predictions(
+    records, plans[[1]], study$case$population, study$sample
+  ))
+  position <- match(columns$row, study$sample$kept)
+  columns$unit <- study$sample$group[position] %||% position
+  columns
+}
+
+# The population's spread is itself learnt from the real rows, with about so
+# many degrees of freedom. For numbers they are Satterthwaite's, for the
+# variance of the squared errors, and long tails leave few. Below 10, one
+# outlier would widen the interval without bound.
+spread_freedom <- function(study, held_out) {
+  units <- study$units$count
+  if (study$reading == "classes") {
+    return(units - 1)
+  }
+  losses <- (held_out$truth - held_out$prediction)^2
+  excess <- rowsum(losses / mean(losses) - 1, held_out$unit)
+  kurtosis <- mean(excess^4) / mean(excess^2)^2
+  min(units - 1, max(10, 2 * units / (kurtosis - 1), na.rm = TRUE))
+}
+
+# For each metric that is a mean, the spread that independent losses would give
+# it, on its steady scale; and otherwise 0. This needs no population, and so
+# guards against one that is too tame.
+least_spreads <- function(study, run) {
+  case <- study$case
+  means <- metric_facts(case$metrics, "is_mean")
+  spreads <- numeric(length(means))
+  if (any(means)) {
+    found <- resample_metrics(study, which(means), "wald", 0.95, quiet_run(run))
+    spreads[found$row] <- mapply(function(metric, estimate, se) {
+      to <- steady_scale(metric, study)$to
+      1000 * (to(estimate + se / 1000) - to(estimate))
+    }, case$metrics[found$row], found$estimate, found$se)
+  }
+  replace(abs(spreads), !is.finite(spreads), 0)
+}
+
+# How far below and above the estimate the counts put the ends; see
+# src/designs/interval_counts.c. The simulation shows how alike a group's rows
+# are, so the mistakes that were seen are counted by row. What the sample may
+# have missed is whole groups.
+least_margins <- function(estimate, metric, study, held_out, level) {
+  if (study$reading == "numbers") {
+    return(c(0, 0))
+  }
+  case <- study$case
+  case$metrics <- list(metric)
+  target <- metric_targets(1L, 1L, case, "matched")[[1]]
+  y <- held_out$truth
+  if (metric$ranks) {
+    # A tied pair is ranked neither rightly nor wrongly.
+    tied <- tied_share(held_out)
+    target[c("lowest", "mistake")] <- list(tied / 2, 1 - tied)
+  }
+  margins <- function(unit, cost, missed) {
+    .Call(ffi_least_margins, list(
+      target = target, estimate = estimate, level = level, cost = cost,
+      units = vctrs::vec_unique_count(unit),
+      class_units = as.double(table(y[!duplicated(data.frame(y, unit))])),
+      class_rates = as.vector(tapply(missed, y, mean, default = 0))
+    ))
+  }
+  missed <- as.double(y != held_out$prediction)
+  seen <- margins(seq_along(y), typical_cost(metric, held_out), missed)
+  if (is.null(study$sample$group)) {
+    return(seen)
+  }
+  pmax(seen, margins(held_out$unit, 0, 0 * missed))
+}
+
+held_out_probabilities <- function(held_out) {
+  do.call(cbind, held_out[paste0("prob_", levels(held_out$truth))])
+}
+
+# The share of pairs of rows in one fold that have the same probabilities: of
+# all pairs, or of those in different classes if that is less.
+tied_share <- function(held_out) {
+  pairs <- function(...) {
+    count <- function(...) {
+      sum(choose(vctrs::vec_count(data.frame(...), "none")$count, 2))
+    }
+    count(...) - c(0, count(..., held_out$truth))
+  }
+  tied <- pairs(held_out$fold, held_out_probabilities(held_out))
+  min(tied / pmax(1, pairs(held_out$fold)))
+}
+
+# The one cost that would give the losses their mean and variance.
+typical_cost <- function(metric, held_out) {
+  costs <- metric[["costs"]]
+  if (is.null(costs)) {
+    return(1)
+  }
+  costs <- matrix(costs - metric$scale$lowest, nlevels(held_out$truth))
+  decision <- if (metric$reads == "both") {
+    max.col(-held_out_probabilities(held_out) %*% costs, "first")
+  } else {
+    held_out$prediction
+  }
+  losses <- costs[cbind(held_out$truth, decision)]
+  if (any(losses > 0)) sum(losses^2) / sum(losses) else max(costs)
+}
