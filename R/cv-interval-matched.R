@@ -76,7 +76,7 @@ plan_matched <- function(study, estimator, stratify, reps = NULL) {
   if (!own) {
     estimator <- est_cv(
       max(2, matching_folds(study)), if (is_costly(study)) 1 else 3,
-      stratify %||% (study$reading == "classes")
+      stratify %||% stratified_by_default(study$real)
     )
   }
   estimators <- check_estimators(estimator, call)
