@@ -9,9 +9,11 @@
 #' @param steadied_by Function of those sizes. It returns, by name, the settings
 #'   to raise for less noise from the seed.
 #' @param needs_losses Flag: whether it needs a loss for each row.
+#' @param shorten Function of a method whose `rounds` have been cut. It cuts
+#'   what depends on them.
 #' @noRd
 new_interval_kind <- function(settings, sizes, steadied_by,
-                              needs_losses = FALSE) {
+                              needs_losses = FALSE, shorten = identity) {
   as.list(environment())
 }
 
@@ -24,7 +26,11 @@ interval_kinds <- function() {
     ),
     corrected_t = new_interval_kind(
       c("splits", "test_fraction"), corrected_t_sizes,
-      function(sizes) c(splits = sizes$splits)
+      function(sizes) c(splits = sizes$splits),
+      shorten = function(method) {
+        method$splits <- min(method$splits, method$rounds * method$pool)
+        with_freedom(method, method$splits - 1)
+      }
     ),
     conservative_z = new_interval_kind(
       c("splits", "halvings", "test_fraction"), conservative_z_sizes,
@@ -36,9 +42,15 @@ interval_kinds <- function() {
     ),
     bootstrap = new_interval_kind(
       c("times", "splits", "test_fraction"), bootstrap_sizes,
-      function(sizes) c(times = sizes$rounds)
+      function(sizes) c(times = sizes$rounds),
+      shorten = function(method) with_freedom(method, method$rounds - 1)
     )
   )
+}
+
+with_freedom <- function(method, most) {
+  method$quantiles <- utils::head(method$quantiles, most)
+  method
 }
 
 interval_setting_names <- function(kinds = TRUE) {

@@ -113,13 +113,15 @@ with_fewer_rounds <- function(estimator, plan, most) {
   estimator
 }
 
-# The rows of `run_method()`, for a plan from `plan_matched()`.
-run_matched <- function(plan, level, run) {
+# The rows of `run_method()`, for a plan from `plan_matched()`. `keep` is given
+# the estimates as soon as they are known, as such rows without intervals.
+run_matched <- function(plan, level, run, keep = ignore) {
   study <- plan$study
   pairs <- unmatched_by_size(study)
   estimates <- list(metric = names(study$metric), estimate = NA_real_)
   if (plan$own || is.null(pairs)) {
     estimates <- real_estimate_rows(study, plan$plans, share_of_run(run, 0.05))
+    keep(unfinished_rows(study, estimates, level))
   }
   pairs <- pairs %||% or_unmatched({
     population <- matched_population(
@@ -133,6 +135,17 @@ run_matched <- function(plan, level, run) {
   })
   rest <- share_of_run(run, if (is.character(pairs)) 0.95 else 0.1)
   matched_rows(study, pairs, estimates, level, rest, keep_estimate = plan$own)
+}
+
+unfinished_rows <- function(study, estimates, level) {
+  rows <- data.frame(
+    estimates,
+    role = "estimate", row = seq_len(nrow(estimates)), interval = "matched",
+    level = level, better = metric_facts(study$case$metrics, "better"),
+    remedy = NA_character_
+  )
+  rows[setdiff(interval_fields, names(rows))] <- NA_real_
+  rows
 }
 
 # `undefined` is the share of the splits that could not define the metric.
@@ -177,7 +190,8 @@ matched_rows <- function(study, pairs, estimates, level, run,
     run$advance(1)
     return(bind_frames(found))
   }
-  others <- fallback_rows(study, which(!served), level, run)
+  kinds <- fallback_kinds(study)[!served]
+  others <- resample_metrics(study, which(!served), kinds, level, run)
   others$unmatched <- unlist(rows[others$row])
   if (keep_estimate) {
     others <- around_estimates(others, take_rows(estimates, others$row))

@@ -31,12 +31,24 @@ case_intervals <- function(cases, sample, interval = "auto", level = 0.95,
   }
   run <- new_run(seed, threads, sum(lengths(plans)) + length(matched), call)
   run_case <- function(i, run) {
-    found <- bind_frames(lapply(plans[[i]], run_method, cases[[i]], run))
-    if (!is.null(matched)) {
-      own <- run_matched(matched[[i]], request$level, run)
-      found <- with_matched_rows(found, own, cases[[i]], request$matched)
+    found <- NULL
+    as_part <- function(more) {
+      rows <- bind_frames(list(found, more))
+      if (!is.null(rows)) interval_part(rows, cases[[i]])
     }
-    interval_part(found, cases[[i]])
+    for (method in plans[[i]]) {
+      more <- run_method(method, cases[[i]], run, as_part)
+      found <- bind_frames(list(found, more))
+    }
+    if (is.null(matched)) {
+      return(as_part(NULL))
+    }
+    with_others <- function(own) {
+      rows <- with_matched_rows(found, own, cases[[i]], request$matched)
+      interval_part(rows, cases[[i]])
+    }
+    keep <- function(own) run$checkpoint(function() with_others(own))
+    with_others(run_matched(matched[[i]], request$level, run, keep))
   }
   result <- run_cases(run, length(cases), run_case, function(parts) {
     result_of_parts(verb, parts, cases)
@@ -59,10 +71,32 @@ with_matched_rows <- function(found, matched, case, place) {
   bind_frames(list(take_rows(found, !repeated), matched))
 }
 
-# A row for each target.
-run_method <- function(method, case, run) {
+# A row for each target. `as_part` makes a partial result from such rows, or
+# from NULL if too few rounds have finished.
+run_method <- function(method, case, run, as_part = NULL) {
+  if (is.null(as_part)) {
+    run$checkpoint <- ignore
+  }
+  so_far <- function(records) {
+    shorter <- first_rounds(method, ncol(records))
+    as_part(if (!is.null(shorter)) method_rows(shorter, case, records))
+  }
   job <- new_job(case, list(kind = "interval", method = method), run, fresh = 0)
-  records <- collect_records(job, run, method$rounds)
+  records <- collect_records(job, run, method$rounds, so_far)
+  # The caller now has these rows, and must not be given them twice.
+  run$checkpoint(function() as_part(NULL))
+  method_rows(method, case, records)
+}
+
+# The method with only its first `rounds`, or NULL if they are too few.
+first_rounds <- function(method, rounds) {
+  if (rounds >= min(5, method$rounds)) {
+    method$rounds <- rounds
+    interval_kinds()[[method$kind]]$shorten(method)
+  }
+}
+
+method_rows <- function(method, case, records) {
   bind_frames(lapply(seq_along(method$targets), function(number) {
     target <- method$targets[[number]]
     metric <- case$metrics[[target$metric + 1]]

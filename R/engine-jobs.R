@@ -147,10 +147,12 @@ fixed_schedule <- function(count) {
 }
 
 # All the records of a job that has few, with a column for each replicate.
-collect_records <- function(job, run, count) {
+# `as_part` makes a partial result from those so far.
+collect_records <- function(job, run, count, as_part) {
   gather <- function(parts, records, first) c(parts, list(records))
-  parts <- run_job(job, run, list(), gather, fixed_schedule(count))
-  matrix(unlist(parts), ncol = count)
+  join <- function(parts, done) matrix(unlist(parts), ncol = done)
+  so_far <- function(parts, done) as_part(join(parts, done))
+  join(run_job(job, run, list(), gather, fixed_schedule(count), so_far), count)
 }
 
 defined_values <- function(records, field) {

@@ -10,6 +10,13 @@
 #' got by asking for that many. A learner that fails on some samples has only
 #' been measured on those before its first failure.
 #'
+#' * [cv_interval()] and [cv_compare()] give the intervals that had finished,
+#'   and one under way from the splits or repeats so far. Of a matched interval
+#'   under way, they give only the estimate.
+#' * [sample_size()] gives the sizes that it had tried, and what they show.
+#' * [cv_audit()] gives an audit of the steps that had finished, once it has the
+#'   estimates. Parts that it had not reached are `NULL`, or `NA`.
+#'
 #' An error carries the call's seed, in its message and as its element `seed`.
 #' Give that as `seed` to repeat the same samples and meet the same failure.
 #'
@@ -88,14 +95,27 @@ with_replay_advice <- function(error, run, any_finished) {
   error
 }
 
+# An audit, which is a list, says so among its cautions.
 mark_partial <- function(result) {
+  if (!is.data.frame(result)) {
+    return(result)
+  }
   keys <- plain_frame(result)[result_keys(result)]
   attr(result, "details")$partial <- keys
   result
 }
 
+stopped_early <- "The call stopped early, and this is what had finished."
+
 partial_note <- function(x) {
-  if (!is.null(result_detail(x, "partial"))) {
-    "The call stopped early, and this is what had finished."
-  }
+  if (!is.null(result_detail(x, "partial"))) stopped_early
+}
+
+# For long work outside `run_cases()`. If it is interrupted, an older call's
+# partial result must not pass for this one's.
+with_nothing_finished <- function(expr) {
+  withCallingHandlers(
+    expr,
+    interrupt = function(interrupt) process$partial <- ignore
+  )
 }

@@ -155,20 +155,36 @@ case_size <- function(case, goal, reps, run) {
     }
     measure_size(at_size(case, n), goal, reps, own)
   }
-  curve <- search_sizes(measure, goal$sizes, goal$acceptable)
+  keep <- function(curve) {
+    force(curve)
+    run$checkpoint(function() size_part(case, goal, curve, finished = FALSE))
+  }
+  curve <- search_sizes(measure, goal$sizes, goal$acceptable, keep)
+  part <- size_part(case, goal, curve, finished = TRUE)
+  nearest <- min(curve$n[curve$n >= part$table$n], max(curve$n), na.rm = TRUE)
+  run$note(problems[[as.character(nearest)]])
+  part
+}
+
+size_part <- function(case, goal, curve, finished) {
   answer <- crossing_sizes(curve, goal$acceptable)
   if (!is.null(goal$best)) {
     answer <- list(n = NA_real_, lower = Inf, upper = Inf)
   }
-  nearest <- min(curve$n[curve$n >= answer$n], max(curve$n), na.rm = TRUE)
-  run$note(problems[[as.character(nearest)]])
+  reason <- if (finished) {
+    size_reason(case, goal, answer, curve)
+  } else {
+    tried <- toString(format_count(curve$n))
+    sprintf("The search was not over. It had tried only %s.", tried)
+  }
   keys <- data.frame(
     population = case$population$label, learner = case$learner$label,
     metric = metric_labels(case), goal$keys
   )
   list(
     table = cbind(keys, answer), curve = cbind(keys, curve),
-    reasons = cbind(keys, reason = size_reason(case, goal, answer, curve)),
+    reasons = cbind(keys, reason),
+    unmet = if (finished && is.na(answer$n)) cbind(keys, reason),
     finite = if (!is.null(goal$keys$margin) && !is.na(answer$n)) {
       finite_sizes(list(at_size(case, answer$n)))
     }
@@ -190,22 +206,21 @@ measure_size <- function(case, goal, reps, run) {
 
 size_result <- function(parts, cases) {
   all <- bind_parts(parts)
-  table <- all$table
   details <- c(
     list(curve = all$curve, reasons = all$reasons),
     case_details(cases)
   )
   warn_large_samples(all$finite)
-  for (row in which(is.na(table$n))) {
+  for (row in seq_len(NROW(all$unmet))) {
     raise_warning(
       c(
-        "No sample size was found for {.val {table$learner[[row]]}}.",
-        i = "{details$reasons$reason[[row]]}"
+        "No sample size was found for {.val {all$unmet$learner[[row]]}}.",
+        i = "{all$unmet$reason[[row]]}"
       ),
       "unreachable"
     )
   }
-  new_result("sample_size", table, details)
+  new_result("sample_size", all$table, details)
 }
 
 # Finds where a noisy curve enters a range of acceptable values, and stays.
@@ -233,10 +248,11 @@ starting_size <- function(sizes) {
 }
 
 # `measure` is a function of a size that returns its row of the curve. `sizes`
-# and `acceptable` are ranges.
-search_sizes <- function(measure, sizes, acceptable) {
+# and `acceptable` are ranges. `keep` is given the curve so far.
+search_sizes <- function(measure, sizes, acceptable, keep = ignore) {
   curve <- measure(starting_size(sizes))
   while (nrow(curve) < most_sizes) {
+    keep(curve)
     n <- next_size(curve, sizes, acceptable)
     if (is.na(n)) {
       break

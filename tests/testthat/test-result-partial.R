@@ -93,3 +93,66 @@ test_that("a call that finished nothing says so", {
   expect_false(grepl("partial_result", conditionMessage(error)))
   expect_argument_error(partial_result(), "finished nothing")
 })
+
+interrupted <- function(code) {
+  suppressMessages(tryCatch(code, interrupt = ignore))
+  partial_result()
+}
+
+test_that("intervals keep those that had finished, and the splits so far", {
+  run <- function(fits, ...) {
+    learner <- tiring_learner(fits, rlang::interrupt)
+    cv_interval(
+      y ~ u, study_rows(), learner, c("wald", "corrected_t"), ...,
+      seed = 1
+    )
+  }
+  whole <- run(Inf)
+  expect_identical(plain_frame(interrupted(run(10))), plain_frame(whole[1, ]))
+
+  compare <- function(fits, splits) {
+    cv_compare(
+      y ~ u, study_rows(), tiring_learner(fits), learner_knn(),
+      splits = splits, seed = 1
+    )
+  }
+  expect_error(compare(30, 100), "tired")
+  expect_equal(plain_frame(partial_result()), plain_frame(compare(Inf, 30)))
+})
+
+test_that("a matched interval keeps its estimate", {
+  run <- function(fits) {
+    learner <- tiring_learner(fits, rlang::interrupt)
+    cv_interval(y ~ u, study_rows(), learner, seed = 1)
+  }
+  partial <- interrupted(run(100))
+  expect_identical(partial$estimate, run(Inf)$estimate)
+  expect_identical(partial$lower, NA_real_)
+  expect_output(print(partial), "stopped early")
+})
+
+test_that("a search keeps the sizes that it had tried", {
+  run <- function(fits) {
+    learner <- tiring_learner(fits, rlang::interrupt)
+    sample_size(
+      even_table(), learner,
+      target = 0.45, max_n = 160, reps = 100, seed = 1
+    )
+  }
+  expect_no_warning(partial <- interrupted(run(150)))
+  tried <- tidy(partial, "curve")
+  whole <- tidy(suppressWarnings(run(Inf)), "curve")
+  expect_lt(nrow(tried), nrow(whole))
+  expect_identical(tried$value, whole$value[match(tried$n, whole$n)])
+  expect_output(print(partial), "not over")
+})
+
+test_that("an older call's result never passes for an interrupted one's", {
+  expect_error(learning_curve(even_table(), tiring_learner(30), 30), "tired")
+  expect_s3_class(partial_result(), "learning_curve")
+  halt <- function(x) rlang::interrupt()
+  expect_argument_error(
+    interrupted(cv_interval(y ~ halt(u), study_rows(), learner_knn())),
+    "finished nothing"
+  )
+})
