@@ -3,19 +3,26 @@
 few_in_class <- 30
 few_groups <- 20
 
-audit_cautions <- function(audit, study, warnings) {
-  summary <- audit_summary(audit)
+audit_cautions <- function(audit, audited, found) {
+  headline <- audit_headline(audit)
   squish(c(
     character(),
-    rare_class_caution(study),
-    few_groups_caution(study$units),
-    baseline_caution(summary, study$case$metrics),
-    dependence_caution(study),
-    learner_cautions(warnings, study$learner),
+    if (isTRUE(found$stopped)) stopped_early,
+    flattery_caution(audited, found$chosen),
+    if (isTRUE(found$splits_show_more)) own_splits_caution(headline, found),
+    undefined_caution(headline, !is.null(found[["intervals"]])),
+    rare_class_caution(audited$real),
+    few_groups_caution(audited$units),
+    baseline_caution(headline, audited$case$metrics),
+    widening_caution(found[["widening"]]),
+    if (!is.null(audited$group)) repeated_caution(audited),
+    problem_cautions(found[["problems"]]),
     mismatch_caution(audit$population$check),
-    coverage_caution(summary),
+    coverage_caution(headline, audited, found),
     no_width_note(audit$estimate),
-    few_errors_note(audit$estimate, row_resampling(audit$estimate)$rows)
+    if (!is.null(found[["intervals"]])) {
+      few_errors_note(audit$estimate, audited$sample$rows)
+    }
   ))
 }
 
@@ -23,8 +30,48 @@ squish <- function(text) {
   trimws(gsub("\\s+", " ", text))
 }
 
-rare_class_caution <- function(study) {
-  counts <- if (is.factor(study$real$y)) tabulate(study$real$y)
+and_list <- function(words) {
+  last <- length(words)
+  if (last < 2) words else paste(toString(words[-last]), "and", words[[last]])
+}
+
+flattery_caution <- function(audited, chosen) {
+  if (flatters(audited$estimators[[chosen[[1]]]], audited)) {
+    sprintf(
+      "The estimator that you gave, %s, tests the model on %s that it has seen,
+       which flatters it. Leave `estimator` out for a fair estimate.",
+      chosen[[1]], audited$units$name
+    )
+  }
+}
+
+own_splits_caution <- function(headline, found) {
+  figures <- sprintf(
+    "%s %s against %s", headline$title,
+    format_metric(headline$estimate, headline),
+    format_metric(found$real$reference$estimate, headline)
+  )
+  sprintf(
+    "There is no interval, because your splits show something that random ones
+     do not, such as a drift in time or a difference between sites: %s. The
+     package's intervals suppose that new rows are like old ones.
+     tidy(x$observed, \"folds\") shows how much your splits vary.",
+    and_list(figures)
+  )
+}
+
+undefined_caution <- function(headline, has_intervals) {
+  lost <- is.na(if (has_intervals) headline$lower else headline$estimate)
+  if (any(lost)) {
+    sprintf(
+      "There is no interval for the %s, which too few test sets could define.
+       See ?metrics for what each metric needs.", and_list(headline$title[lost])
+    )
+  }
+}
+
+rare_class_caution <- function(real) {
+  counts <- if (is.factor(real$y)) tabulate(real$y)
   counts[counts == 0] <- NA
   if (any(counts < few_in_class, na.rm = TRUE)) {
     rarest <- which.min(counts)
@@ -32,7 +79,7 @@ rare_class_caution <- function(study) {
       "Few events: only %d %s %s = %s. That makes the figures
        here fragile, and more resampling does not help. %s",
       counts[[rarest]], if (counts[[rarest]] == 1) "row has" else "rows have",
-      study$real$response, study$real$classes[[rarest]],
+      real$response, real$classes[[rarest]],
       if (sum(counts > 0, na.rm = TRUE) > 2) {
         "Get more rows, or merge rare classes."
       } else {
@@ -51,63 +98,89 @@ few_groups_caution <- function(units) {
   }
 }
 
-baseline_caution <- function(summary, metrics) {
-  better <- vapply(metrics, `[[`, "", "better")
-  is_error <- metric_facts(metrics, "is_zero_one")
-  beats <- ifelse(
-    better == "lower",
-    summary$upper < summary$baseline, summary$lower > summary$baseline
-  )
-  fails <- beats %in% FALSE
-  if (!any(fails)) {
-    return(NULL)
+baseline_caution <- function(headline, metrics) {
+  verdict <- headline$versus_baseline
+  says <- function(rows, words) {
+    if (any(rows)) {
+      verb <- if (sum(rows) > 1) "are" else "is"
+      paste("The", and_list(headline$title[rows]), verb, words)
+    }
   }
-  titles <- vapply(metrics[fails], `[[`, "", "title")
-  ranks_well <- any(metric_facts(metrics, "ranks") & beats %in% TRUE)
-  paste(
-    sprintf(
-      "The %s %s not clearly better than the baseline.",
-      and_list(titles), if (length(titles) > 1) "are" else "is"
-    ),
-    if (ranks_well && any(is_error[fails])) {
-      "Yet the AUC shows that the model does rank the rows, so judge it by that.
-       If one kind of mistake costs more, use metric_cost() for the error rate."
-    } else if (ranks_well) {
+  # Without an interval, the two are still measured on the same splits.
+  behind <- is.na(verdict) & mapply(shortfall, metrics, headline$estimate) >
+    mapply(shortfall, metrics, headline$baseline)
+  fails <- verdict %in% c("worse", "unclear")
+  is_error <- metric_facts(metrics, "is_zero_one")
+  ranks_well <- any(metric_facts(metrics, "ranks") & verdict %in% "better")
+  sentences <- c(
+    says(verdict %in% "worse", "worse than the baseline's."),
+    says(behind %in% TRUE, "worse than the baseline's on these splits."),
+    says(verdict %in% "unclear", "not clearly better than the baseline's."),
+    if (ranks_well && any(fails)) {
       "Yet the AUC shows that the model does rank the rows."
-    } else if (all(is_error)) {
+    },
+    if (ranks_well && any(fails & is_error)) {
+      "If one kind of mistake costs more, use metric_cost() for the error rate."
+    },
+    if (all(is_error & verdict %in% "unclear")) {
       "The error rate can hide a weak signal, which the AUC would show."
-    } else {
-      ""
     }
   )
+  if (length(sentences) > 0) paste(sentences, collapse = " ")
 }
 
-and_list <- function(words) {
-  last <- length(words)
-  if (last < 2) words else paste(toString(words[-last]), "and", words[[last]])
-}
-
-learner_cautions <- function(warnings, learner) {
-  of_class <- function(kind) {
-    Find(function(x) inherits(x, paste0("cvmoments_warning_", kind)), warnings)
+# Unequal groups widen an interval a little even if their rows are independent.
+widening_caution <- function(grouping) {
+  if (isTRUE(grouping$ratio > 1.5) && isTRUE(grouping$signs > 0)) {
+    sprintf(
+      "The rows look grouped: %s. That does not clearly move the estimate, but
+       an interval for new groups would be about %.1f times as wide. For that,
+       give %s.",
+      grouping$evidence, grouping$ratio, group_argument(grouping$column)
+    )
   }
-  own <- of_class("learner")
-  text <- if (!is.null(own)) squish(cli::ansi_strip(conditionMessage(own)))
-  separated <- !is.null(of_class("separated_fit")) ||
-    isTRUE(grepl("numerically 0 or 1", text))
+}
+
+# Repeats within a group stay on one side of a split, and do no harm.
+repeated_caution <- function(audited) {
+  x <- input_columns(audited, kept_columns(audited))
+  cells <- data.frame(vctrs::vec_group_id(x), audited$sample$group)
+  x <- take_rows(x, vctrs::vec_duplicate_id(cells) == seq_len(nrow(x)))
+  if (repeat_unduly(x)) {
+    sprintf(
+      "Repeated rows: %s have the same predictors as a row of another group. If
+       they are copies, the estimates are too good.",
+      format_count(count_repeats(x))
+    )
+  }
+}
+
+# `problems` are those of the fits to the real rows; see R/learner-problems.R.
+problem_cautions <- function(problems) {
+  kinds <- vapply(problems, `[[`, "", "kind")
+  first <- function(kind) problems[[match(kind, kinds)]]$first
+  separated <- "separated_fit" %in% kinds ||
+    isTRUE(grepl("numerically 0 or 1", first("warning")))
   c(
     if (separated) {
       "Separation: in some training sets the predictors settle the class of some
        rows, whose probabilities are then too extreme. Try a penalty, as in
        learner_logistic(penalty = NULL)."
-    } else if (!is.null(own)) {
-      sub("^.*?The first:", "The learner gave warnings. The first:", text)
+    } else if ("warning" %in% kinds) {
+      paste(
+        "The learner gave warnings. The first:",
+        cli::ansi_strip(first("warning"))
+      )
     },
-    if (!is.null(of_class("floored_probability"))) {
+    if ("one_class" %in% kinds) {
+      "The learner failed on some training sets with a single class, so that
+       class was predicted."
+    },
+    if ("floored_probability" %in% kinds) {
       "Some true classes got a probability of 0, so the log loss depends on its
        floor of 1e-15. The Brier score needs none."
     },
-    if (!is.null(of_class("floored_logit"))) {
+    if ("floored_logit" %in% kinds) {
       "Some probabilities were 0 or 1, so the calibration depends on their floor
        of 1e-15. The Brier score needs none."
     }
@@ -117,143 +190,28 @@ learner_cautions <- function(warnings, learner) {
 mismatch_caution <- function(check) {
   if (!all(check$matched)) {
     paste(
-      "The simulated population does not match your data, so take the misses and
-       the coverage as a rough guide.", describe_mismatch(check)
+      "The simulated population does not match your data, so take the typical
+       misses as a rough guide.", describe_mismatch(check)
     )
   }
 }
 
 # Coverage counts as low if it is under 90%, and surely under the level.
-coverage_caution <- function(summary) {
+coverage_caution <- function(headline, audited, found) {
   low <- which(
-    summary$coverage < pmin(0.9, 0.95 - 2 * summary$se_coverage)
+    headline$coverage < pmin(0.9, audit_level - 2 * headline$se_coverage)
   )
   if (length(low) > 0) {
     sprintf(
       "In the simulation the 95%% interval held the truth only %s of the time.
        Take it to be too narrow.",
       and_list(sprintf(
-        "%.0f%% (%s)", 100 * summary$coverage[low], summary$title[low]
+        "%.0f%% (%s)", 100 * headline$coverage[low], headline$title[low]
       ))
     )
-  }
-}
-
-# Signs that rows are not independent. Each leaks training rows into the test
-# sets, and so makes every estimate too good.
-
-dependence_caution <- function(study) {
-  real <- study$real
-  repeated_caution(real) %||% if (is.null(study$group)) {
-    grouping_caution(study$data, real) %||% twins_caution(real)
-  }
-}
-
-# The chance that two rows have the same value.
-chance_of_tie <- function(x) {
-  counts <- as.double(tabulate(vctrs::vec_group_id(x)))
-  sum(counts * (counts - 1)) / (sum(counts) * (sum(counts) - 1))
-}
-
-# Coarse predictors repeat by chance, so some predictor must be fine, and the
-# repeats far more than independent columns would give. Repeats within a group
-# stay on one side of a split, and do no harm.
-repeated_caution <- function(real) {
-  x <- real$x
-  if (!is.null(real$dataset$group)) {
-    cells <- data.frame(vctrs::vec_group_id(x), real$dataset$group)
-    x <- take_rows(x, !vctrs::vec_duplicate_id(cells) < seq_len(nrow(x)))
-  }
-  chances <- vapply(x, chance_of_tie, numeric(1))
-  repeats <- nrow(x) - vctrs::vec_unique_count(x)
-  suspect <- repeats >= max(3, 0.03 * nrow(x)) && any(chances < 0.1) &&
-    chance_of_tie(x) > 20 * prod(chances)
-  if (suspect) {
-    sprintf(
-      "Repeated rows: %s of %s have the same predictors as an earlier row. If
-       they are copies, or one subject measured again, the estimates are too
-       good. Remove copies, or name the subject's column in `group`.",
-      format_count(repeats), format_count(nrow(real$x))
-    )
-  }
-}
-
-grouping_caution <- function(data, real) {
-  columns <- Filter(is_plain_column, .subset(data, seq_along(data)))
-  columns <- lapply(columns, `[`, real$rows)
-  columns <- columns[as.logical(Map(may_be_subject, columns, names(columns)))]
-  measured <- c(list(real$y), real$x)
-  names(measured)[[1]] <- real$response
-  for (name in setdiff(names(columns), real$response)) {
-    others <- utils::head(measured[names(measured) != name], 50)
-    known <- !is.na(columns[[name]])
-    label <- columns[[name]][known]
-    chances <- vapply(others, function(x) chance_so_alike(x[known], label), 1)
-    if (min(chances) * length(chances) < 1e-4) {
-      return(sprintf(
-        "The rows look grouped: those with the same %s (%d values) are alike. If
-         new rows will have new values of it, the estimates are too good: pass
-         group = %s, and leave it out of the formula.",
-        name, vctrs::vec_unique_count(label), encodeString(name, quote = "\"")
-      ))
-    }
-  }
-}
-
-is_plain_column <- function(x) {
-  is.atomic(x) && is.null(dim(x))
-}
-
-# A subject's column has many values that recur. If it holds numbers, only its
-# name can tell it from a measurement.
-may_be_subject <- function(x, name) {
-  x <- x[!is.na(x)]
-  values <- vctrs::vec_unique_count(x)
-  named_so <- grepl(subject_names, name, perl = TRUE, useBytes = TRUE)
-  (named_so || is.factor(x) || is.character(x)) &&
-    values >= 10 && values <= 0.9 * length(x)
-}
-
-subject_names <- paste0(
-  "(?i:(^|[._ ])id$|^id[._ ]|subject|patient|person|cluster|site|cent(re|er)|",
-  "hospital|school|family|household|litter|stratum)|[a-z]I[dD]$"
-)
-
-# The p-value of a one-way analysis of variance of the ranks of `x`.
-chance_so_alike <- function(x, label) {
-  ranks <- rank(vctrs::vec_rank(x, ties = "dense"))
-  within <- sum((ranks - means_by(ranks, label))^2)
-  between <- sum((ranks - mean(ranks))^2) - within
-  values <- vctrs::vec_unique_count(label)
-  freedom <- c(values - 1, length(x) - values)
-  ratio <- (between / freedom[[1]]) / (within / freedom[[2]])
-  chance <- stats::pf(ratio, freedom[[1]], freedom[[2]], lower.tail = FALSE)
-  if (is.nan(chance)) 1 else chance
-}
-
-# In three or more dimensions, chance seldom puts a row's nearest neighbour five
-# times as near as its tenth nearest.
-twins_caution <- function(real) {
-  fine <- Filter(function(x) is.numeric(x) && chance_of_tie(x) < 0.1, real$x)
-  rows <- min(nrow(real$x), 1000)
-  if (length(fine) < 3 || rows < 40) {
-    return(NULL)
-  }
-  fine <- lapply(utils::head(as.list(fine), 100), utils::head, rows)
-  ranks <- vapply(fine, rank, numeric(rows))
-  # Closely correlated columns have fewer dimensions than they seem to.
-  spread <- stats::cov(ranks)
-  if (!isTRUE(sum(diag(spread))^2 / sum(spread^2) >= 2.5)) {
-    return(NULL)
-  }
-  distances <- as.matrix(stats::dist(ranks))
-  nearest <- apply(distances, 1, function(x) sort(x)[c(2, 11)])
-  share <- mean(nearest[1, ] < nearest[2, ] / 5)
-  if (share > 0.5) {
-    sprintf(
-      "The rows look grouped: %.0f%% have a near twin. If twins come from one
-       subject, the estimates are too good. Name the subject's column in
-       `group`.", 100 * share
-    )
+  } else if (audited$coverage_reps > 0 && is.null(found[["coverage"]]) &&
+    !isTRUE(found$stopped)) {
+    "The coverage was not simulated. That needs a population like your rows, and
+     random splits."
   }
 }

@@ -1,58 +1,78 @@
-# How far each estimator will miss on the real data: simulated in the matched
-# population, and corrected by what the real rows show.
+# The audit's estimators: what they give on the real rows, how far each will
+# miss, and which one gives the estimate.
 
 # Returns a list of estimators, named by their labels.
-audit_estimators <- function(estimator, study) {
-  estimator <- estimator %||% audit_candidates(study)
-  estimators <- check_estimators(estimator, study$call)
-  real <- study$sample
-  plan_estimators(estimators, real, study$call)
-  estimators <- lapply(estimators, for_kept_rows, real)
-  made <- case_sample(list(
-    n = study$units$count, population = list(group = study$group)
-  ))
-  plans <- plan_estimators(estimators, made, study$call)
-  check_plans_suit(plans, study$case, study$call)
-  estimators
+audit_estimators <- function(given, audited) {
+  call <- audited$call
+  estimators <- given %||% check_estimators(audit_candidates(audited), call)
+  plans <- plan_estimators(estimators, audited$sample, call)
+  check_plans_suit(plans, audited$case, call)
+  check_held_out_count(plans, audited$sample, call)
+  warn_pooled_singles(plans, audited$case$metrics)
+  lapply(estimators, for_kept_rows, audited$sample)
 }
 
 # They are few, and share their fits where they can, to keep an audit quick.
-audit_candidates <- function(study) {
-  stratify <- !is.null(study$real$classes)
-  folds <- matching_folds(study)
-  candidates <- list(
-    est_apparent(),
-    est_holdout(stratify = stratify),
-    if (folds > 5) est_cv(5, 1, stratify),
-    est_cv(folds, 1, stratify),
-    est_cv(folds, 5, stratify),
-    if (!any(measures_calibration(study))) est_bootstrap(".632+", 50),
-    est_bootstrap("optimism", 50),
-    if (!is.null(study$group)) est_cv(folds, 1, stratify, by_group = FALSE)
-  )
+audit_candidates <- function(audited) {
+  stratify <- stratified_by_default(audited$real)
+  folds <- matching_folds(audited)
+  costly <- is_on_budget(audited)
+  times <- if (costly) 20 else 50
+  candidates <- if (audited$simulates) {
+    list(
+      est_apparent(),
+      est_holdout(stratify = stratify),
+      if (folds > 5) est_cv(5, 1, stratify),
+      est_cv(folds, 1, stratify),
+      est_cv(folds, if (costly) 3 else 5, stratify),
+      est_bootstrap(".632+", times),
+      est_bootstrap("optimism", times),
+      if (!is.null(audited$group)) est_cv(folds, 1, stratify, by_group = FALSE)
+    )
+  } else {
+    list(est_apparent(), est_cv(folds, 1, stratify))
+  }
   lapply(Filter(length, candidates), function(estimator) {
     estimator$label <- sub("stratified ", "", estimator$label)
+    estimator$optional <- TRUE
     estimator
   })
 }
 
-measures_calibration <- function(study) {
-  vapply(study$case$metrics, `[[`, "", "better") == "nearer"
+measures <- function(plan, metric) {
+  is.null(why_unsuited(plan, metric))
 }
 
-# The estimators on the real rows: as they are (`observed`), with enough repeats
-# to take out the luck of the splits (`steady`), and the `reference` against
-# which those are measured.
-real_estimates <- function(study, estimators) {
+# The rows of a result that are of the audit's own estimators, each with the
+# metrics that it can measure.
+reported_rows <- function(x, audited) {
+  plans <- plan_estimators(audited$estimators, audited$sample, audited$call)
+  plans <- plans[match(x$estimator, names(audited$estimators))]
+  metrics <- audited$case$metrics[match(x$metric, names(audited$metric))]
+  lengths(plans) > 0 & as.logical(Map(measures, plans, metrics))
+}
+
+are_own_splits <- function(estimators) {
+  vapply(estimators, `[[`, "", "kind") == "splits"
+}
+
+# Simulated groups differ in their rows, so a user's splits cannot divide them.
+simulated_estimators <- function(audited) {
+  unfit <- are_own_splits(audited$estimators) & !is.null(audited$group)
+  estimators <- c(audited$estimators[!unfit], matching_estimator(audited))
+  check_estimators(estimators, audited$call)
+}
+
+# The estimators as they are, and a reference of random folds. To correct a
+# simulation, all need enough repeats to take out the luck of the splits.
+real_estimators <- function(audited) {
+  estimators <- audited$estimators
+  if (!audited$simulates) {
+    return(c(estimators, matching_estimator(audited)))
+  }
   steady <- lapply(estimators, with_more_repeats)
-  names(steady) <- paste("steady", seq_along(steady))
-  reference <- matching_estimator(study, repeats = 10)
-  all <- estimate_real(study, c(estimators, steady, reference))
-  list(
-    observed = all[all$estimator %in% names(estimators), ],
-    steady = take_rows(all, all$estimator %in% names(steady)),
-    reference = take_rows(all, all$estimator == names(reference))
-  )
+  names(steady) <- paste("steady", names(steady))
+  c(estimators, steady, matching_estimator(audited, repeats = 10))
 }
 
 with_more_repeats <- function(estimator) {
@@ -64,22 +84,44 @@ with_more_repeats <- function(estimator) {
   estimator
 }
 
-predicted_moments <- function(population, study, estimators, real, reps) {
-  matched <- matching_estimator(study)
-  all <- without_notes(estimator_moments(
-    population, study$learner, study$units$count,
-    c(estimators, matched),
-    metric = study$metric, reps = reps, seed = study$seed,
-    threads = study$threads
-  ))
-  moments <- all[all$estimator %in% names(estimators), ]
-  of_metric <- match(moments$metric, names(study$metric))
-  made <- take_rows(all, which(all$estimator == names(matched))[of_metric])
-  reference <- take_rows(real$reference, of_metric)
-  surprise <- (real$steady$estimate - reference$estimate) -
+real_estimates <- function(audited, run) {
+  case <- audited$case
+  sample <- audited$sample
+  estimators <- check_estimators(real_estimators(audited), audited$call)
+  plans <- plan_estimators(estimators, sample, audited$call)
+  view <- function(case, found, run) estimates_part(case, found, sample, run)
+  part <- case_estimates(case, plans, sample, all_predictions(case), view, run)
+  details <- c(
+    part[names(part) != "table"], list(metrics = metric_detail(list(case)))
+  )
+  all <- new_result("cv_estimate", part$table, details)
+  list(
+    observed = all[reported_rows(all, audited), ], all = part$table,
+    reference = take_rows(all, all$estimator == utils::tail(all$estimator, 1))
+  )
+}
+
+# The simulated moments, corrected by what the real rows show.
+predicted_moments <- function(simulation, real, audited) {
+  reported <- reported_rows(simulation, audited)
+  if (!any(reported)) {
+    return(NULL)
+  }
+  moments <- simulation[reported, ]
+  # A corrected bias no longer agrees with the replicates.
+  attr(moments, "details")$replicates <- NULL
+  row_of <- function(x, estimator) {
+    keys <- data.frame(metric = moments$metric, estimator)
+    take_rows(x, match_rows(keys, x, names(keys)))
+  }
+  matched <- names(matching_estimator(audited))
+  made <- row_of(simulation, matched)
+  reference <- row_of(real$all, matched)
+  steady <- row_of(real$all, paste("steady", moments$estimator))
+  surprise <- (steady$estimate - reference$estimate) -
     (moments$mean_estimate - made$mean_estimate)
   from_splits <- rowSums(
-    cbind(real$steady$se_resampling, reference$se_resampling)^2,
+    cbind(steady$se_resampling, reference$se_resampling)^2,
     na.rm = TRUE
   )
   from_rows <- (contrast_noise * made$sd_estimate)^2
@@ -110,24 +152,109 @@ shift_bias <- function(moments, surprise, variance) {
   moments
 }
 
-# Two kinds of estimator are chosen only for want of another: one that splits
-# groups, and a single holdout, which ties with the best only where the
-# simulation tells none apart. A metric that no sample defined gets no advice.
-recommend_fairly <- function(moments, estimators) {
-  poor <- vapply(estimators, function(x) {
-    isFALSE(x$settings[["by_group"]]) ||
-      (x$kind == "holdout" && x$settings$repeats == 1)
-  }, NA)[moments$estimator]
-  usable <- is.finite(moments$rmse + moments$se_rmse) &
-    (!poor | all(poor | moments$apparent))
-  if (!any(usable)) {
-    return(moments[0, ])
-  }
-  without_notes(recommend(moments[usable, ], audit_tolerance))
+# The choice -------------------------------------------------------------------
+
+# The label of each metric's estimator, named by the metric. Without `moments`
+# that is the favourite.
+choose_estimators <- function(audited, moments) {
+  contenders <- ranked_contenders(audited)
+  ratios <- clearly_better[1 + measures_calibration(audited)]
+  serving <- Map(function(metric, ratio) {
+    if (is.null(moments)) {
+      return(contenders)
+    }
+    rows <- match_rows(
+      data.frame(metric, estimator = contenders), moments,
+      c("metric", "estimator")
+    )
+    found <- serving_estimators(moments[rows[!is.na(rows)], ], ratio)
+    if (length(found) > 0) found else contenders
+  }, names(audited$metric), ratios)
+  shared <- Reduce(intersect, serving)
+  vapply(serving, function(own) c(shared, own)[[1]], character(1))
 }
 
-# With one data set to estimate from, fits are cheap and accuracy matters more.
-audit_tolerance <- 0.02
+# The labels of the estimators that may be chosen, with the favourite first.
+ranked_contenders <- function(audited) {
+  estimators <- audited$estimators
+  own <- are_own_splits(estimators)
+  if (any(own)) {
+    return(names(estimators)[own][[1]])
+  }
+  plans <- plan_estimators(estimators, audited$sample, audited$call)
+  kinds <- vapply(estimators, `[[`, "", "kind")
+  fits <- vapply(plans, `[[`, numeric(1), "fits")
+  flaws <- 2 * vapply(estimators, flatters, NA, audited) +
+    (kinds == "holdout" & fits == 1)
+  ranked <- order(kinds != "cv", -fits)
+  names(estimators)[ranked[flaws[ranked] == min(flaws)]]
+}
+
+# Whether an estimator tests on rows, or groups, that shaped the model.
+flatters <- function(estimator, audited) {
+  estimator$kind == "apparent" || isFALSE(estimator$settings[["correct"]]) ||
+    (isFALSE(estimator$settings[["by_group"]]) && !is.null(audited$group))
+}
+
+# Estimators often come within these ratios of each other's root mse, and which
+# is then ahead in the simulation changes with the seed. The second is for
+# calibration, whose root mse rests on a few wild samples.
+clearly_better <- c(0.75, 0.5)
+
+# `moments` has one metric's contenders, with the favourite first. Those serve
+# that nearly always give an estimate, and that no other clearly beats. If the
+# favourite is beaten, so is any that is not much better than it.
+serving_estimators <- function(moments, ratio) {
+  known <- is.finite(moments$rmse + moments$se_rmse)
+  moments <- moments[known & moments$undefined <= most_undefined, ]
+  if (nrow(moments) == 0) {
+    return(character())
+  }
+  lead <- outer(ratio * moments$rmse, moments$rmse, `-`)
+  noise <- difference_errors(
+    ratio * moments$se_rmse, moments$se_rmse,
+    error_correlations(moments, "rmse")
+  )
+  unbeaten <- rowSums(lead > 2 * noise) == 0
+  moments$estimator[unbeaten & (unbeaten[[1]] | lead[1, ] > 0)]
+}
+
+chosen_keys <- function(chosen) {
+  list2DF(list(metric = names(chosen), estimator = unname(chosen)))
+}
+
+# A row of `x` for each metric.
+chosen_rows <- function(x, chosen) {
+  take_rows(x, match_rows(chosen_keys(chosen), x, c("metric", "estimator")))
+}
+
+recommended_rows <- function(moments, chosen) {
+  if (!is.null(moments)) {
+    moments[rows_in(moments, chosen_keys(chosen), c("metric", "estimator")), ]
+  }
+}
+
+# Whether a user's own splits give an estimate that random splits do not: one
+# that differs by more than its standard error, and more than such splits of
+# simulated rows ever do.
+splits_show_more <- function(audited, intervals, real, simulation) {
+  if (!any(are_own_splits(audited$estimators))) {
+    return(FALSE)
+  }
+  gap <- intervals$estimate - real$reference$estimate
+  by_chance <- FALSE
+  own <- intervals$estimator[[1]]
+  if (is.data.frame(simulation) && own %in% simulation$estimator) {
+    samples <- replicates(simulation)
+    estimates <- function(label) {
+      matrix(samples$estimate[samples$estimator == label], ncol = length(gap))
+    }
+    gaps <- estimates(own) - estimates(real$reference$estimator[[1]])
+    spread <- apply(gaps, 2, stats::sd, na.rm = TRUE)
+    by_chance <- abs(gap - colMeans(gaps, na.rm = TRUE)) < 3 * spread
+  }
+  any(abs(gap) > intervals$se_estimate & !by_chance, na.rm = TRUE)
+}
 
 # The call that makes an estimator, as text, or its label if it holds code.
 estimator_code <- function(estimator) {

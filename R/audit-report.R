@@ -1,45 +1,78 @@
 # How an audit is shown: as text, as a table and as a plot.
 
 # What the reports need to know, besides the results.
-describe_study <- function(study, estimators) {
-  real <- study$real
+describe_audit <- function(audited, found) {
+  real <- audited$real
+  code <- vapply(audited$estimators, estimator_code, "")
+  titles <- metric_facts(audited$case$metrics, "title")
+  uses <- split(titles, in_order(code[found$chosen]))
+  if (length(uses) > 1) {
+    names(uses) <- paste(names(uses), "for the", vapply(uses, and_list, ""))
+  }
   list(
-    format_version = format_version, learner = study$learner$label,
+    format_version = format_version, learner = audited$learner$label,
     response = real$response, rows = length(real$y), predictors = ncol(real$x),
     counts = if (!is.null(real$classes)) c(table(real$y)),
-    group = study$group, units = study$units, seed = study$seed,
-    titles = rlang::set_names(
-      vapply(study$case$metrics, `[[`, "", "title"), names(study$metric)
-    ),
-    code = vapply(estimators, estimator_code, "")
+    group = audited$group, units = audited$units, seed = audited$seed,
+    titles = rlang::set_names(titles, names(audited$metric)),
+    code = code, chosen = found$chosen,
+    source = sprintf("Estimated by %s.", and_list(names(uses)))
   )
 }
 
 check_audit <- function(x, arg = caller_arg(x), call = caller_env()) {
-  tables <- c("estimate", "estimators", "recommendation", "observed")
+  tables <- c("estimate", "observed")
   if (!is.list(x$about) || !all(vapply(x[tables], is.data.frame, NA))) {
     refuse_argument(x, "a whole result of cv_audit()", arg, call)
   }
   up_to_date(x, x$about$format_version, arg, call)
 }
 
-# One row for each metric.
-audit_summary <- function(audit) {
-  metric <- names(audit$about$titles)
-  of <- function(part, columns) {
-    take_rows(plain_frame(part)[columns], match(metric, part$metric))
+# The `columns` of a part of an audit for each row of `keys`, or NA.
+part_columns <- function(part, keys, columns) {
+  if (is.null(part)) {
+    unknown <- lapply(rlang::set_names(columns), function(x) NA_real_)
+    return(take_rows(list2DF(unknown), rep(1, nrow(keys))))
   }
-  unknown <- data.frame(metric, coverage = NA_real_, se_coverage = NA_real_)
-  summary <- cbind(
-    metric,
+  take_rows(plain_frame(part)[columns], match_rows(keys, part, names(keys)))
+}
+
+# One row for each metric.
+audit_headline <- function(audit) {
+  keys <- chosen_keys(audit$about$chosen)
+  of_metric <- function(part, ...) {
+    part_columns(audit[[part]], keys["metric"], c(...))
+  }
+  cbind(
+    keys["metric"],
     title = unname(audit$about$titles),
-    of(audit$estimate, c("estimate", "lower", "upper", "baseline", "interval")),
-    of(audit$coverage %||% unknown, c("coverage", "se_coverage")),
-    of(audit$recommendation, c("estimator", "rmse", "se_rmse"))
+    of_metric("estimate", "estimate", "lower", "upper", "baseline", "interval"),
+    of_metric("coverage", "coverage", "se_coverage"),
+    keys["estimator"],
+    part_columns(audit[["estimators"]], keys, c("rmse", "se_rmse")),
+    observed = part_columns(audit$observed, keys, "estimate")$estimate,
+    versus_baseline = baseline_verdicts(audit[["comparison"]], keys$metric)
   )
-  chosen <- match_rows(summary, audit$observed, c("metric", "estimator"))
-  summary$observed <- audit$observed$estimate[chosen]
-  summary
+}
+
+baseline_verdicts <- function(comparison, metrics) {
+  if (is.null(comparison)) {
+    return(NA_character_)
+  }
+  gain <- interval_sign(comparison$lower, comparison$upper) *
+    ifelse(row_resampling(comparison)$better == "higher", 1, -1)
+  c("worse", "unclear", "better")[gain + 2][match(metrics, comparison$metric)]
+}
+
+# One row for each metric and estimator.
+audit_misses <- function(audit) {
+  keys <- plain_frame(audit$observed)[c("metric", "estimator")]
+  statistics <- c("rmse", "se_rmse", "bias", "se_bias")
+  cbind(
+    keys, part_columns(audit[["estimators"]], keys, statistics),
+    observed = audit$observed$estimate,
+    recommended = rows_in(keys, chosen_keys(audit$about$chosen), names(keys))
+  )
 }
 
 #' @rdname cv_audit
@@ -49,55 +82,50 @@ audit_summary <- function(audit) {
 tidy.cv_audit <- function(x, what = "metrics", ...) {
   check_no_dots(...)
   x <- check_audit(x)
-  if (check_choice(what, c("metrics", "estimators")) == "metrics") {
-    summary <- audit_summary(x)
-    return(summary[names(summary) != "title"])
+  if (check_choice(what, c("metrics", "estimators")) == "estimators") {
+    return(audit_misses(x))
   }
-  keys <- c("metric", "estimator")
-  statistics <- c("rmse", "se_rmse", "bias", "se_bias")
-  table <- plain_frame(x$estimators)[c(keys, statistics)]
-  table$observed <- x$observed$estimate[match_rows(table, x$observed, keys)]
-  table$recommended <- rows_in(table, x$recommendation, keys)
-  table
+  headline <- audit_headline(x)
+  headline[names(headline) != "title"]
 }
 
 #' @export
 print.cv_audit <- function(x, ...) {
   x <- check_audit(x)
-  summary <- audit_summary(x)
-  print_lines(sprintf(
-    "Audit of %s for %s: %s.", x$about$learner, x$about$response,
-    describe_rows(x$about)
-  ))
-  print_section("How good is the model on new rows?")
-  print_columns(performance_columns(summary))
+  headline <- audit_headline(x)
+  print_lines(c(audit_title(x$about), ""))
+  print_columns(performance_columns(headline))
   print_lines(exdent = 0, paste(
-    "The baseline has no predictors.",
+    x$about$source, "The baseline has no predictors.",
     if (!is.null(x$coverage)) {
       "\"Covers\" is how often such an interval held the truth in simulated data
        like yours."
     }
   ))
-  print_section("How far does each estimator typically miss (root mse)?")
-  print_columns(miss_columns(tidy(x, "estimators"), summary))
-  print_lines(estimator_advice(summary, x$about$code))
   print_section("Beware")
   cautions <- if (length(x$cautions) > 0) x$cautions else no_cautions
   print_lines(paste("-", cautions))
-  print_section(paste0(
-    "For a methods section",
-    if (length(x$cautions) > 0) ", once you have weighed the cautions"
-  ))
+  print_section("For a methods section")
   print_lines(x$methods, exdent = 0)
+  if (!is.null(x[["estimators"]])) {
+    print_section("Typical miss (root mse); summary() has every estimator")
+    print_columns(brief_miss_columns(audit_misses(x), headline))
+  }
   invisible(x)
+}
+
+audit_title <- function(about) {
+  sprintf(
+    "Audit of %s for %s: %s.", about$learner, about$response,
+    describe_rows(about)
+  )
 }
 
 no_cautions <- "Nothing stood out. The audit cannot see choices that were made
   on these rows before it, such as of predictors."
 
 print_section <- function(title) {
-  cat("\n")
-  print_lines(title)
+  print_lines(c("", title), exdent = 0)
 }
 
 # `columns` is a list of text, each with its heading first.
@@ -128,94 +156,122 @@ describe_rows <- function(about) {
 }
 
 # A metric's values get the decimals that show two digits of its typical miss.
-format_metric <- function(values, summary) {
-  scale <- pmax(summary$rmse, abs(summary$baseline) / 200, na.rm = TRUE)
-  scale[!(scale > 0) %in% TRUE] <- 0.01
+format_metric <- function(values, headline) {
+  miss <- ifelse(
+    is.na(headline$rmse), (headline$upper - headline$lower) / 4, headline$rmse
+  )
+  scale <- pmax(miss, abs(headline$baseline) / 200, na.rm = TRUE)
+  scale[!(is.finite(scale) & scale > 0)] <- 0.01
   decimals <- pmax(0, 1 - floor(log10(signif(scale, 2))))
   text <- sprintf("%.*f", as.integer(decimals), round(values, decimals) + 0)
-  ifelse(nchar(text) > 10, sprintf("%.3g", values), text)
+  text <- ifelse(nchar(text) > 10, sprintf("%.3g", values), text)
+  replace(text, is.na(values), "")
 }
 
-format_ends <- function(summary) {
-  ends <- lapply(summary[c("lower", "upper")], format_metric, summary)
-  paste(ends$lower, "to", ends$upper)
+format_ends <- function(headline) {
+  ends <- lapply(headline[c("lower", "upper")], format_metric, headline)
+  ifelse(is.na(headline$lower), "none", paste(ends$lower, "to", ends$upper))
 }
 
-performance_columns <- function(summary) {
+verdict_words <- c(better = "yes", worse = "no, worse", unclear = "not clearly")
+
+performance_columns <- function(headline) {
   covers <- sprintf(
-    "%.0f%% (se %.0f)", 100 * summary$coverage, 100 * summary$se_coverage
+    "%.0f%% (se %.0f)", 100 * headline$coverage, 100 * headline$se_coverage
   )
-  columns <- list(
-    c("", summary$title),
-    c("Estimate", format_metric(summary$estimate, summary)),
-    c("95% interval", format_ends(summary)),
-    c("Baseline", format_metric(summary$baseline, summary)),
-    c("Covers", ifelse(is.na(summary$coverage), "NA", covers))
-  )
-  if (all(is.na(summary$coverage))) columns[-length(columns)] else columns
+  verdicts <- headline$versus_baseline
+  optional <- function(heading, text, known) {
+    if (any(known)) c(heading, ifelse(known, text, ""))
+  }
+  Filter(length, list(
+    c("On new rows", headline$title),
+    c("Estimate", format_metric(headline$estimate, headline)),
+    c("95% interval", format_ends(headline)),
+    c("Baseline", format_metric(headline$baseline, headline)),
+    optional("Beats it?", verdict_words[verdicts], !is.na(verdicts)),
+    optional("Covers", covers, !is.na(headline$coverage))
+  ))
 }
 
-miss_columns <- function(table, summary) {
-  columns <- lapply(seq_len(nrow(summary)), function(i) {
-    rows <- take_rows(table, table$metric == summary$metric[[i]])
-    values <- format_metric(pmax(0, rows$rmse), summary[i, ])
-    marks <- ifelse(c(FALSE, rows$recommended), "*", " ")
-    paste0(c(summary$title[[i]], values), marks)
+# A line for each metric: the estimators that were used, which are starred, and
+# as many of the others as fit.
+brief_miss_columns <- function(misses, headline) {
+  misses <- take_rows(misses, !is.na(misses$rmse) | misses$recommended)
+  labels <- unique(c(headline$estimator, misses$estimator))
+  columns <- lapply(labels, function(label) {
+    keys <- data.frame(metric = headline$metric, estimator = label)
+    rmse <- pmax(0, part_columns(misses, keys, "rmse")$rmse)
+    c(paste0(label, " "), starred(rmse, headline, headline$estimator == label))
   })
-  c(list(c("", unique(table$estimator))), columns)
+  columns <- c(list(c("", headline$title)), columns)
+  widths <- vapply(columns, function(x) 2 + max(nchar(x, "width")), numeric(1))
+  columns[cumsum(widths) <= max(line_width(), sum(widths[1:2])) &
+    seq_along(columns) <= 4]
 }
 
-estimator_advice <- function(summary, code) {
-  summary <- take_rows(summary, !is.na(summary$estimator))
-  values <- paste(summary$title, format_metric(summary$observed, summary))
-  advice <- vapply(split(values, in_order(summary$estimator)), and_list, "")
-  c(
-    sprintf(
-      "* The cheapest sound estimator within %s of the best.",
-      percent(audit_tolerance)
+starred <- function(values, headline, star) {
+  paste0(format_metric(values, headline), ifelse(star, "*", " "))
+}
+
+#' @rdname cv_audit
+#' @export
+summary.cv_audit <- function(object, ...) {
+  check_no_dots(...)
+  object <- check_audit(object)
+  structure(
+    list(
+      about = object$about, headline = audit_headline(object),
+      estimators = audit_misses(object)
     ),
-    "Report the estimates above, which have intervals. For one number alone:",
-    sprintf("- use %s, which gives %s.", code[names(advice)], advice)
+    class = "summary_cv_audit"
   )
 }
 
-interval_words <- c(
-  nested = "nested cross-validation (Bates, Hastie and Tibshirani, 2024)",
-  corrected_t = "random splits with a corrected t interval (Nadeau and Bengio,
-    2003)",
-  conservative_z = "random splits with a conservative z interval (Nadeau and
-    Bengio, 2003)",
-  wald = "cross-validation with a Wald interval",
-  bootstrap = "random splits with a bootstrap interval"
-)
+#' @export
+print.summary_cv_audit <- function(x, ...) {
+  print_lines(audit_title(x$about))
+  for (i in seq_len(nrow(x$headline))) {
+    headline <- x$headline[i, ]
+    rows <- take_rows(x$estimators, x$estimators$metric == headline$metric)
+    print_section(capitalise(headline_words(headline)))
+    print_columns(full_miss_columns(rows, headline))
+  }
+  used <- unique(x$about$chosen)
+  print_section(c(
+    sprintf("* Recommended: %s is %s.", used, x$about$code[used]),
+    if (!all(is.na(x$estimators$rmse))) {
+      "The typical miss is the root mean square of the estimate minus the truth,
+       and the bias its mean, in simulated data like yours."
+    }
+  ))
+  invisible(x)
+}
 
-methods_paragraph <- function(audit) {
-  summary <- audit_summary(audit)
-  about <- audit$about
-  results <- sprintf(
-    "%s %s (95%% CI %s)", summary$title,
-    format_metric(summary$estimate, summary), format_ends(summary)
-  )
-  results <- vapply(split(results, in_order(summary$interval)), and_list, "")
-  covers <- unique(round(100 * range(summary$coverage)))
-  squish(paste(collapse = " ", c(
-    sprintf(
-      "We validated the model internally on %s, refitting it in every training
-       set%s.", describe_rows(about),
-      if (is.null(about$group)) "" else " and keeping each group whole"
+headline_words <- function(headline) {
+  paste0(
+    headline$title, " ",
+    ifelse(
+      is.na(headline$estimate), "undefined",
+      format_metric(headline$estimate, headline)
     ),
-    sprintf("%s gave %s.", capitalise(interval_words[names(results)]), results),
-    if (!anyNA(covers)) {
-      sprintf(
-        "In %s data sets simulated to resemble ours, such intervals held the
-         true value %s%% of the time.",
-        format_count(audit$coverage$reps[[1]]), paste(covers, collapse = " to ")
-      )
-    },
-    sprintf(
-      "We used the R package cvmoments %s.", getNamespaceVersion("cvmoments")
+    ifelse(
+      is.na(headline$lower), "", sprintf(" (95%% CI %s)", format_ends(headline))
     )
-  )))
+  )
+}
+
+full_miss_columns <- function(rows, headline) {
+  with_error <- function(heading, value, error) {
+    text <- lapply(list(value, error), format_metric, headline)
+    text <- sprintf("%s (%s)", text[[1]], text[[2]])
+    if (!all(is.na(value))) c(heading, ifelse(is.na(value), "", text))
+  }
+  Filter(length, list(
+    c("", rows$estimator),
+    c("On your rows ", starred(rows$observed, headline, rows$recommended)),
+    with_error("Typical miss (se)", pmax(0, rows$rmse), rows$se_rmse),
+    with_error("Bias (se)", rows$bias, rows$se_bias)
+  ))
 }
 
 capitalise <- function(text) {
@@ -227,41 +283,86 @@ capitalise <- function(text) {
 autoplot.cv_audit <- function(object, ...) {
   check_no_dots(...)
   object <- check_audit(object)
-  summary <- audit_summary(object)
+  headline <- audit_headline(object)
   headings <- sprintf(
-    "%s %s\n95%%: %s\nbaseline %s", capitalise(summary$title),
-    format_metric(summary$estimate, summary), format_ends(summary),
-    format_metric(summary$baseline, summary)
+    "%s %s\n95%%: %s%s", capitalise(headline$title),
+    format_metric(headline$estimate, headline), format_ends(headline),
+    sub("^(.)", "\nbaseline \\1", format_metric(headline$baseline, headline))
   )
-  data <- tidy(object, "estimators")
-  data$panel <- in_order(headings[match(data$metric, summary$metric)])
+  data <- audit_misses(object)
+  data$panel <- in_order(headings[match(data$metric, headline$metric)])
   data$estimator <- factor(data$estimator, rev(unique(data$estimator)))
   data$role <- factor(
     data$recommended, c(TRUE, FALSE), c("Recommended", "Other")
   )
-  data$lower <- pmax(0, data$rmse - 2 * data$se_rmse)
-  data$upper <- data$rmse + 2 * data$se_rmse
-  ggplot2::ggplot(data, ggplot2::aes(.data$rmse, .data$estimator)) +
-    ggplot2::geom_vline(xintercept = 0, colour = "grey60") +
-    ggplot2::geom_pointrange(
-      ggplot2::aes(
-        xmin = .data$lower, xmax = .data$upper,
-        colour = .data$role, shape = .data$role
-      ),
-      size = 0.5, na.rm = TRUE
+  layers <- if (is.null(object[["estimators"]])) {
+    estimate_layers(data, headline)
+  } else {
+    miss_layers(data)
+  }
+  styles <- function(values) rlang::set_names(values, levels(data$role))
+  ggplot2::ggplot(data, ggplot2::aes(y = .data$estimator)) +
+    layers +
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = styles(rev(learner_colours(2))), limits = force
     ) +
-    ggplot2::geom_point(ggplot2::aes(.data$bias), shape = 4, na.rm = TRUE) +
-    ggplot2::scale_colour_manual(NULL, values = rev(learner_colours(2))) +
-    ggplot2::scale_shape_manual(NULL, values = c(17, 16)) +
+    ggplot2::scale_shape_manual(
+      NULL,
+      values = styles(c(17, 16)), limits = force
+    ) +
     ggplot2::scale_x_continuous(
       n.breaks = 4, guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
     ggplot2::facet_wrap("panel", scales = "free_x") +
+    result_theme()
+}
+
+miss_layers <- function(data) {
+  data$value <- data$rmse
+  data$lower <- pmax(0, data$rmse - 2 * data$se_rmse)
+  data$upper <- data$rmse + 2 * data$se_rmse
+  list(
+    ggplot2::geom_vline(xintercept = 0, colour = "grey60"),
+    role_layer(data),
+    ggplot2::geom_point(ggplot2::aes(.data$bias), shape = 4, na.rm = TRUE),
     ggplot2::labs(
       x = "Typical miss (root mean squared error)", y = NULL,
       caption = "Bars: two standard errors. Crosses: the bias."
-    ) +
-    result_theme()
+    )
+  )
+}
+
+estimate_layers <- function(data, headline) {
+  data$value <- data$observed
+  own <- take_rows(headline, match(data$metric, headline$metric))
+  has_ends <- data$recommended & !is.na(own$lower)
+  data$lower <- ifelse(has_ends, own$lower, data$value)
+  data$upper <- ifelse(has_ends, own$upper, data$value)
+  data$baseline <- own$baseline
+  list(
+    ggplot2::geom_vline(
+      ggplot2::aes(xintercept = .data$baseline), data,
+      colour = "grey60", linetype = "dashed", na.rm = TRUE
+    ),
+    role_layer(data),
+    ggplot2::labs(
+      x = "Estimate, with any 95% interval", y = NULL,
+      caption = "Dashed line: the baseline."
+    )
+  )
+}
+
+role_layer <- function(data) {
+  ggplot2::geom_pointrange(
+    ggplot2::aes(
+      .data$value,
+      xmin = .data$lower, xmax = .data$upper,
+      colour = .data$role, shape = .data$role
+    ),
+    data,
+    size = 0.5, na.rm = TRUE
+  )
 }
 
 #' @rdname cv_audit

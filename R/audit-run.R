@@ -1,18 +1,20 @@
 #' Audit a model's validation in one call
 #'
-#' Says how good a model is on new rows, which estimator to use, how far that
-#' estimator and the interval can be trusted, and what to beware of. It ends
-#' with a paragraph for a methods section.
+#' Says how good a model is on new rows, with one estimate and one 95% interval
+#' for each metric. It says what to beware of, writes a paragraph for a methods
+#' section, and shows how far each estimator would miss.
 #'
 #' @section What it does:
-#' 1. [cv_interval()] gives each metric an estimate and a 95% interval. The
-#'    *baseline* is the estimate for a model with no predictors.
-#' 2. [pop_like()] makes a population like your data, where the truth is known.
-#' 3. [estimator_moments()] finds how far each estimator misses the truth there,
-#'    and [recommend()] takes the cheapest within 2% of the best. It passes over
-#'    the apparent value, a single holdout and any estimator that splits groups.
-#' 4. [cv_coverage()] counts how often the intervals hold the truth there.
-#'    It uses their default numbers of splits; step 1 uses more, to be steadier.
+#' 1. It looks for a leak between rows, and stops if one matters.
+#' 2. It applies each estimator to your rows, as [cv_estimate()] does.
+#' 3. It compares the model with the *baseline*, a model with no predictors, on
+#'    the same random splits, as [cv_compare()] does. The model is "better",
+#'    "worse" or "not clearly" either.
+#' 4. It makes a population like your data, as [pop_like()] does. The truth is
+#'    known there, so it can find how far each estimator misses.
+#' 5. It takes one estimator, and turns its misses into an interval around its
+#'    estimate: the matched interval of [cv_interval()]. Where that cannot
+#'    serve, it uses a resampling interval and says so.
 #'
 #' The real rows can show one thing directly: how much worse or better an
 #' estimator says the model is than repeated 10-fold cross-validation does. That
@@ -24,13 +26,36 @@
 #' cannot allow for outliers or classes that your rows lack. See
 #' `vignette("validation")` for how they compare with the real ones.
 #'
+#' @section Which estimator:
+#' The favourite is repeated 10-fold cross-validation or, of your own list, the
+#' cross-validation with most fits. It gives way only to an estimator whose root
+#' mse is lower by a quarter (by half, for calibration), and by two standard
+#' errors more. Smaller gains would let the seed choose. One estimator serves
+#' all the metrics, unless each is beaten in this way on some metric. The
+#' apparent value, a tuning score, a single holdout and any estimator that
+#' splits groups are chosen only for want of another. An estimator that you give
+#' alone is always used.
+#'
+#' So are your own splits, from [est_splits()]. They may show something, such as
+#' a drift in time, that random splits and simulated rows cannot. If their
+#' estimate differs from that of random splits by more than its standard error,
+#' and by more than chance explains, it gets no interval and no typical miss.
+#'
+#' @section Leaks:
+#' Rows *seem grouped* if they repeat, if most have a near twin, or if some
+#' column has many values whose rows are alike, as the visits of one patient
+#' are. The audit then tests the model on 100 random splits of the rows, and on
+#' 100 that keep the groups whole. If the second estimate is worse by more than
+#' its standard error, it stops with an error of class `cvmoments_error_leak`.
+#' Answer with `group = "patient"` if new rows will come from new patients, or
+#' with `group = FALSE` if they will not.
+#'
 #' @section Cautions:
 #' The audit speaks up when it finds:
 #'
 #' * a class with under 30 rows, or under 20 groups;
-#' * an interval that reaches the baseline;
-#' * rows that repeat or nearly repeat, or an unused or many-valued column whose
-#'   rows are alike, as the visits of one patient are;
+#' * a model that is not clearly better than the baseline;
+#' * groups that leave the estimate alone, but would widen its interval by half;
 #' * separation in a logistic model, or other warnings from the learner;
 #' * a population that does not match, or an interval that covers too seldom.
 #'
@@ -38,182 +63,357 @@
 #' you made on these same rows, nor that new rows will come from elsewhere.
 #'
 #' @section Time:
-#' With the defaults for classes it fits the model about 90,000 times, or 20,000
-#' for a learner written in R. If that looks like taking over half a minute,
-#' a message of class `cvmoments_message_slow` says so at the start. The time is
-#' nearly in proportion to `reps`.
+#' A default audit fits the model about 23,000 times, or at most 4,000 times if
+#' it is *costly*. That is a forest, a tuned learner, anything written in R, and
+#' any learner on over 20,000 values (rows times columns), or over 200 with
+#' `penalty = NULL`. A fit counts once, whatever it does to tune itself.
+#'
+#' On over 5,000 rows or 500,000 values, estimators hardly differ. The audit
+#' then makes no population, and gives a resampling interval.
+#'
+#' If the first fits show that the whole will take over half a minute, a message
+#' of class `cvmoments_message_slow` says so. After an interrupt,
+#' [partial_result()] gives an audit of the steps that had finished.
 #'
 #' @inheritParams pop_like
 #' @param estimator An estimator or a list of them (see [estimators]). `NULL` is
 #'   the apparent value, a holdout of one third, 5, 10 and 5 x 10 folds, and the
-#'   .632+ and optimism bootstraps with 50 resamples. For classes the splits are
-#'   stratified.
-#' @param metric One or several metrics; see [metrics]. `NULL` is the error
-#'   rate, AUC and Brier score for classes, or the first alone if the learner
-#'   gives no probabilities, and the squared error for numbers.
-#' @param reps Whole number of simulated samples, at least 10. Coverage uses
-#'   half of them. `NULL` is 200, or 40 for a learner written in R.
-#' @param coverage Flag: whether to simulate the intervals' coverage, which
-#'   takes over half of the time.
+#'   .632+ and optimism bootstraps with 50 resamples. A costly learner gets
+#'   3 x 10 folds and 20 resamples. For classes the splits are stratified.
+#' @param metric One or several metrics; see [metrics]. For two classes, `NULL`
+#'   is the AUC, the Brier score, the calibration slope and the error rate. The
+#'   slope is left out for more classes, or if an `estimator` cannot measure it.
+#'   A learner that gives no probabilities gets the error rate, and a numeric
+#'   response the squared error.
+#' @param group String: the column that says which rows belong together. `FALSE`
+#'   says that the rows are independent. With `NULL`, the audit looks for leaks.
+#' @param reps Whole number of simulated samples, at least 10. `NULL` is 200, or
+#'   for a costly learner as many as 4,000 fits allow, but at least 30.
+#' @param coverage Flag: whether to simulate how often such intervals hold the
+#'   truth, on `reps / 2` samples. Each sample makes its own population and
+#'   interval, as in [cv_coverage()], so this takes about 25 times as long as
+#'   the rest.
 #' @return A list of class `cv_audit`:
 #'
-#'   * `estimate`, as from [cv_interval()], with a column `baseline`;
-#'   * `estimators`, as from [estimator_moments()];
-#'   * `recommendation`, as from [recommend()];
+#'   * `estimate`, as from [cv_interval()], with a row for each metric and the
+#'     columns `estimator` and `baseline`;
+#'   * `comparison`, the model against the baseline, as from [cv_compare()];
 #'   * `observed`, each estimator on the real rows, as from [cv_estimate()];
-#'   * `coverage`, as from [cv_coverage()], or `NULL`;
+#'   * `estimators`, as from [estimator_moments()], and `recommendation`, its
+#'     rows for the estimator that was used;
+#'   * `coverage`, as from [cv_coverage()];
 #'   * `population`, as from [pop_like()];
 #'   * `cautions` and `methods`, which are text.
 #'
-#'   `tidy()` gives one row for each metric, or with `what = "estimators"` one
-#'   for each metric and estimator. `autoplot()` and `plot()` show the typical
-#'   misses, under each metric's estimate and interval.
+#'   A part that was not made is `NULL`. `tidy()` gives one row for each metric,
+#'   or with `what = "estimators"` one for each metric and estimator.
+#'   `summary()` prints the second table in full. `autoplot()` and `plot()` show
+#'   the typical misses, under each metric's estimate and interval. Where none
+#'   were simulated, they show the estimates.
 #' @examples
 #' fit <- glm(case ~ spontaneous + induced, binomial, infert)
 #' audit <- cv_audit(fit, metric = "auc", reps = 40, seed = 1)
 #' audit
+#' summary(audit)
 #' tidy(audit)
 #' plot(audit)
 #' @export
 cv_audit <- function(formula, data, learner, estimator = NULL, ...,
                      metric = NULL, group = NULL, weight_type = NULL,
-                     reps = NULL, coverage = TRUE, seed = NULL,
+                     reps = NULL, coverage = FALSE, seed = NULL,
                      threads = NULL) {
   check_no_dots(...)
   call <- current_env()
   inputs <- read_inputs(formula, data, learner, group, weight_type, call)
-  study <- real_study(inputs, metric, seed, threads)
-  estimators <- audit_estimators(estimator, study)
-  usual_reps <- if (is_written_in_r(study$learner)) 40 else 200
-  reps <- check_whole(reps %||% usual_reps, 10, 1e9, arg = "reps")
-  coverage_reps <- if (check_flag(coverage)) ceiling(reps / 2) else 0
-  # This refuses data that are too large before any work is done on them.
-  made_size(study, NULL)
-  fits <- count_audit_fits(study, estimators, reps, coverage_reps)
-  check_fit_count(list(study$case), fits, call)
-  trial <- trial_run(study)
-  announce_time(trial$seconds, study, estimators, reps, coverage_reps)
+  given <- if (!is.null(estimator)) check_estimators(estimator, call)
+  reps <- if (!is.null(reps)) check_whole(reps, 10, 1e6)
+  coverage <- check_flag(coverage)
 
-  real <- real_estimates(study, estimators)
-  population <- matched_population(study)
-  moments <- predicted_moments(population, study, estimators, real, reps)
-  audit <- list(
-    estimate = audit_intervals(study, real$reference, reps),
-    estimators = moments,
-    recommendation = recommend_fairly(moments, estimators),
-    observed = real$observed,
-    coverage = if (coverage) audit_coverage(population, study, coverage_reps),
-    population = population,
-    about = describe_study(study, estimators)
+  # `audited` is the learner on its data, with all that is settled before a fit.
+  metric <- metric %||% audit_metrics(inputs, given, call)
+  audited <- real_study(inputs, metric, seed, threads)
+  audited$left_out <- count_left_out(inputs, formula)
+  audited$simulates <- !too_large_to_match(audited)
+  audited$estimators <- audit_estimators(given, audited)
+  if (is.null(group)) {
+    audited$suspects <- with_nothing_finished(suspected_groupings(audited))
+  }
+  audited$reps <- reps %||% affordable_reps(audited)
+  audited$coverage_reps <- coverage * ceiling(audited$reps / 2)
+  fits <- count_audit_fits(audited)
+  check_fit_count(list(audited$case), sum(fits), call)
+
+  run <- with_forecast(new_run(audited$seed, threads, 1), audited)
+  run_cases(
+    run, 1, function(i, run) audit_steps(audited, fits / sum(fits), run),
+    function(parts) new_audit(audited, parts[[1]])
   )
-  audit$cautions <- audit_cautions(audit, study, trial$warnings)
-  audit$methods <- methods_paragraph(audit)
+}
+
+audit_metrics <- function(inputs, estimators, call) {
+  learner <- labelled_list(inputs$learner, check_learner, "learner", call)[[1]]
+  usual <- usual_metrics(inputs$encoded, learner, call)
+  if (!"auc" %in% usual) {
+    return(usual)
+  }
+  slope <- metric_record(new_metric("calibration_slope"))
+  plans <- plan_estimators(estimators, inputs$sample, call)
+  classes <- read_response_as(inputs$encoded, "classes", call)$classes
+  has_slope <- length(classes) == 2 && all(vapply(plans, measures, NA, slope))
+  c("auc", "brier", if (has_slope) slope$kind, "error")
+}
+
+# Returns what the steps `found`. Each adds to it, so that an interrupt keeps
+# those before. `shares` has each step's share of the progress bar.
+audit_steps <- function(audited, shares, run) {
+  found <- list()
+  keep <- run$checkpoint
+  run$checkpoint <- ignore
+  # The learner's problems become cautions, and not warnings too.
+  run$note <- function(more) {
+    found$problems <<- add_problems(found$problems, more)
+  }
+  step <- function(name) share_of_run(run, shares[[name]])
+
+  found$widening <- check_leaks(audited, step("leaks"))
+  found$real <- real_estimates(audited, step("real"))
+  found$chosen <- choose_estimators(audited, NULL)
+  keep(function() c(found, stopped = TRUE))
+  found$comparison <- baseline_comparison(audited, found$real, step("baseline"))
+
+  simulation <- if (audited$simulates) {
+    or_unmatched({
+      found$population <- matched_population(audited, step("population"))
+      matched_simulation(
+        audited, found$population, simulated_estimators(audited), audited$reps,
+        step("simulation")
+      )
+    })
+  }
+  if (is.data.frame(simulation)) {
+    found$moments <- predicted_moments(simulation, found$real, audited)
+  }
+  if (all(found$population$check$matched)) {
+    found$chosen <- choose_estimators(audited, found[["moments"]])
+  }
+  estimates <- chosen_rows(found$real$observed, found$chosen)
+  intervals <- matched_intervals(
+    audited, simulation, estimates, audit_level, step("intervals")
+  )
+  if (splits_show_more(audited, intervals, found$real, simulation)) {
+    found[c("moments", "comparison")] <- NULL
+    found$splits_show_more <- TRUE
+    return(found)
+  }
+  found$intervals <- intervals
+  if (audited$coverage_reps > 0 && can_cover(audited) &&
+    is.data.frame(simulation)) {
+    found$coverage <- audit_coverage(audited, found, step("coverage"))
+  }
+  found
+}
+
+audit_level <- 0.95
+
+new_audit <- function(audited, found) {
+  estimates <- chosen_rows(found$real$observed, found$chosen)
+  estimate <- found[["intervals"]] %||% without_intervals(estimates, audited)
+  baseline <- ifelse(
+    is.na(estimates$baseline), found$real$reference$baseline, estimates$baseline
+  )
+  # Calibration has an ideal value, and no baseline to beat.
+  estimate$baseline <- replace(baseline, measures_calibration(audited), NA)
+  audit <- list(
+    estimate = estimate, comparison = found[["comparison"]],
+    observed = found$real$observed, estimators = found[["moments"]],
+    recommendation = recommended_rows(found[["moments"]], found$chosen),
+    coverage = found[["coverage"]], population = found[["population"]],
+    about = describe_audit(audited, found)
+  )
+  audit$cautions <- audit_cautions(audit, audited, found)
+  audit$methods <- methods_paragraph(audit, audited)
   structure(audit, class = "cv_audit")
 }
 
-# The one real interval can afford more splits than the default, which keeps the
-# luck of the seed out of the headline.
-audit_intervals <- function(study, reference, reps) {
-  settings <- list(
-    repeats = min(max(25, reps %/% 2), 100),
-    splits = min(max(100, 5 * reps), 1000)
+without_intervals <- function(estimates, audited) {
+  table <- data.frame(
+    learner = estimates$learner, interval = NA_character_,
+    estimate = estimates$estimate, lower = NA_real_, upper = NA_real_,
+    se_estimate = NA_real_, level = audit_level,
+    estimates[c("metric", "estimator")]
   )
-  find <- function() {
-    case_intervals(
-      list(study$case), study$sample,
-      settings = settings, seed = study$seed, threads = study$threads
-    )
+  new_result("cv_interval", table, case_details(list(audited$case)))
+}
+
+measures_calibration <- function(audited) {
+  metric_facts(audited$case$metrics, "better") == "nearer"
+}
+
+# Corrected t intervals, on random splits that all of a case's metrics share
+# where they can.
+split_methods <- function(case, units, splits, call) {
+  request <- interval_request(
+    "corrected_t", audit_level, list(splits = splits),
+    stratified_by_default(case$population), units, call
+  )
+  interval_methods(request, case, units, call)
+}
+
+split_intervals <- function(case, methods, run) {
+  run <- share_of_run(run, 1 / length(methods))
+  interval_part(bind_frames(lapply(methods, run_method, case, run)), case)
+}
+
+baseline_case <- function(audited, wanted = TRUE) {
+  case <- audited$case
+  case$metrics <- case$metrics[wanted & !measures_calibration(audited)]
+  case$reference <- baseline_learner(case)
+  case$reference$label <- "baseline"
+  case
+}
+
+baseline_methods <- function(case, audited) {
+  splits <- if (audited$simulates) 100 else 25
+  split_methods(case, audited$units, splits, audited$call)
+}
+
+baseline_comparison <- function(audited, real, run) {
+  case <- baseline_case(audited, !is.na(real$reference$baseline))
+  if (length(case$metrics) == 0) {
+    run$advance(1)
+    return(NULL)
   }
-  intervals <- without_notes(find())
-  # Calibration has an ideal value, and no baseline to beat.
-  baseline <- replace(reference$baseline, measures_calibration(study), NA)
-  intervals$baseline <- baseline[match(intervals$metric, reference$metric)]
-  intervals
+  # The baseline's own problems are not the user's.
+  run$note <- ignore
+  part <- split_intervals(case, baseline_methods(case, audited), run)
+  result_of_parts("cv_compare", list(part), list(case))
 }
 
-audit_coverage <- function(population, study, reps) {
-  without_notes(cv_coverage(
-    population, study$learner, study$units$count, "auto",
-    metric = study$metric, reps = reps, seed = study$seed,
-    threads = study$threads
-  ))
+# The resampling intervals that stand in if no matched one can serve.
+fallback_methods <- function(audited) {
+  request <- list(level = audit_level, settings = list())
+  interval_methods(
+    request, audited$case, audited$units, audited$call, fallback_kinds(audited)
+  )
 }
 
-# One cross-validation, which shows the `seconds` that a fit takes and the
-# `warnings` that the learner gives.
-trial_run <- function(study) {
-  warnings <- list()
-  started <- proc.time()[["elapsed"]]
-  withCallingHandlers(
-    estimate_study(study, est_cv(matching_folds(study)), study$metric),
-    cvmoments_warning = function(warning) {
-      warnings[[length(warnings) + 1]] <<- warning
-      tryInvokeRestart("muffleWarning")
+# A user's splits are of the real rows, so no other sample can repeat them.
+can_cover <- function(audited) {
+  audited$simulates && !any(are_own_splits(audited$estimators))
+}
+
+audit_coverage <- function(audited, found, run) {
+  request <- list(level = audit_level, matched = 1)
+  metrics <- split(audited$metric, in_order(found$chosen))
+  run <- share_of_run(run, 1 / length(metrics))
+  run$note <- ignore
+  # A stream of its own gives samples that did not set the interval's width.
+  cases <- lapply(metrics, function(metric) {
+    made_case(audited, found$population, metric, stream = 4L)
+  })
+  parts <- Map(function(case, metric, label) {
+    case_coverage(case, list(), audited$coverage_reps, run, list(
+      learner = audited$learner, metric = metric, request = request,
+      estimator = audited$estimators[label], call = audited$call
+    ))
+  }, cases, metrics, names(metrics))
+  result_of_parts("cv_coverage", parts, cases)
+}
+
+# The work of an audit ---------------------------------------------------------
+
+# The most fits that each step takes.
+count_audit_fits <- function(audited, reps = audited$reps,
+                             coverage_reps = audited$coverage_reps) {
+  fits_of <- function(estimators) {
+    plans <- plan_estimators(estimators, audited$sample, audited$call)
+    1 + count_plan_fits(plans, audited$sample$rows)
+  }
+  baseline <- baseline_case(audited)
+  simulated <- audited$simulates * c(
+    population = count_matching_fits(audited),
+    simulation = reps * fits_of(simulated_estimators(audited)),
+    coverage = if (coverage_reps > 0 && can_cover(audited)) {
+      favourite <- audited$estimators[ranked_contenders(audited)[[1]]]
+      coverage_reps * without_notes(plan_matched(audited, favourite, NULL))$fits
+    } else {
+      0
     }
   )
-  list(warnings = warnings, seconds = seconds_a_fit(study, started))
+  c(
+    leaks = count_leak_fits(audited), real = fits_of(real_estimators(audited)),
+    baseline = count_interval_fits(baseline_methods(baseline, audited)),
+    intervals = count_interval_fits(fallback_methods(audited)), simulated
+  )
 }
 
-# A quick trial is mostly set-up, so it is timed again with more fits.
-seconds_a_fit <- function(study, started) {
-  seconds <- proc.time()[["elapsed"]] - started
-  if (seconds >= 2) {
-    return(seconds / matching_folds(study))
+costly_budget <- 4000
+
+affordable_reps <- function(audited) {
+  if (!is_on_budget(audited)) {
+    return(200L)
   }
-  seconds <- time_holdouts(study, 60)
-  if (seconds >= 0.2) seconds / 60 else time_holdouts(study, 600) / 600
+  fixed <- sum(count_audit_fits(audited, 0, 0))
+  each <- sum(count_audit_fits(audited, 1, 0)) - fixed
+  as.integer(min(200, max(30, (costly_budget - fixed) %/% each)))
 }
 
-time_holdouts <- function(study, fits) {
-  run <- quiet_run(new_run(study$seed, study$threads, 1))
-  holdouts <- list(est_holdout(1 / matching_folds(study), fits))
-  sample <- study$sample
-  plans <- plan_estimators(holdouts, sample, study$call)
-  job <- splits_job(study$case, plans, all_predictions(study$case), run)
-  system.time(run_splits(job, run, NULL), gcFirst = FALSE)[["elapsed"]]
+# Whether the learner is costly, by its kind or on so many values. The clock has
+# no say in this, because one seed must give one result.
+is_on_budget <- function(audited) {
+  columns <- vapply(audited$real$x, function(x) {
+    if (column_type(x) %in% nominal_types) vctrs::vec_unique_count(x) - 1 else 1
+  }, numeric(1))
+  values <- audited$sample$rows * sum(columns)
+  is_costly(audited) || values * most_models(audited$learner) > 20000
 }
 
-# Roughly how many fits an audit takes. A true performance counts as three.
-count_audit_fits <- function(study, estimators, reps, coverage_reps) {
-  sample <- study$sample
-  plans <- plan_estimators(estimators, sample, study$call)
-  a_sample <- count_plan_fits(plans, sample$rows)
-  request <- interval_request("auto", 0.95, list(), NULL, study$units)
-  methods <- interval_methods(request, study$case, study$units, study$call)
-  an_interval <- count_interval_fits(methods)
-  matching_fits <- matching$samples * (10 + 3 * matching$steps)
-  matching_fits + (reps + 3) * (a_sample + 3) +
-    (coverage_reps + max(1, min(reps / 40, 5))) * (an_interval + 15)
+most_models <- function(learner) {
+  own <- learner_kind(learner$kind)$models(learner$settings)
+  max(own, vapply(learner[["inner"]], most_models, numeric(1)))
 }
 
 slow_seconds <- 30
 
-announce_time <- function(seconds_a_fit, study, estimators, reps,
-                          coverage_reps) {
-  fits <- function(...) count_audit_fits(study, estimators, ...)
-  time <- function(...) describe_time(seconds_a_fit * fits(...))
-  if (seconds_a_fit * fits(reps, coverage_reps) < slow_seconds) {
-    return(invisible())
+# The run, which says once if its progress so far foretells a long wait. The
+# first second is mostly set-up, and foretells little.
+with_forecast <- function(run, audited) {
+  advance <- run$advance
+  started <- proc.time()[["elapsed"]]
+  done <- 0
+  told <- FALSE
+  run$advance <- function(share) {
+    advance(share)
+    done <<- done + share
+    taken <- proc.time()[["elapsed"]] - started
+    if (!told && done > 0 && taken > 1 && taken / done - taken > slow_seconds) {
+      told <<- TRUE
+      announce_time(taken / done, audited)
+    }
   }
-  fewer <- max(10, reps %/% 4)
+  run
+}
+
+announce_time <- function(seconds, audited) {
+  fits <- function(...) sum(count_audit_fits(audited, ...))
+  time <- function(...) describe_time(seconds * fits(...) / fits())
+  fewer <- max(30, audited$reps %/% 4)
   advice <- c(
-    if (coverage_reps > 0) {
-      paste("With `coverage = FALSE` it would take", time(reps, 0))
-    },
-    if (fewer < reps) {
+    if (fits(audited$reps, 0) < fits()) {
+      paste("With `coverage = FALSE` it would take", time(audited$reps, 0))
+    } else if (fits(fewer) < fits() / 2) {
       sprintf(
         "With `reps = %d`, which is noisier, it would take %s", fewer,
-        time(fewer, min(coverage_reps, fewer / 2))
+        time(fewer)
       )
     },
-    "`cv_interval()` alone gives the estimate and its interval far sooner"
+    "`cv_estimate()` gives the estimate alone far sooner"
   )
   cli::cli_inform(
     c(
       sprintf(
-        "This audit needs about %s fits, and should take roughly %s.",
-        format_count(signif(fits(reps, coverage_reps), 2)),
-        time(reps, coverage_reps)
+        "This audit needs up to %s fits, and should take roughly %s.",
+        format_count(signif(fits(), 2)), time()
       ),
       rlang::set_names(paste0(advice, "."), "i")
     ),

@@ -152,8 +152,7 @@ combine_splits <- function(job, held_out, full_fit, run) {
 # A user's metric need not cope with constant predictions, so its failure there
 # only leaves the baseline unknown.
 baseline_estimates <- function(case, plans, run) {
-  case$learner <- offset_learner(case$learner) %||%
-    baseline_learner(case$population)
+  case$learner <- baseline_learner(case)
   run <- quiet_run(run)
   usable <- !vapply(plans, function(plan) isTRUE(plan$no_baseline), logical(1))
   values <- matrix(NA_real_, length(plans), length(case$metrics))
@@ -173,10 +172,8 @@ baseline_estimates <- function(case, plans, run) {
   values
 }
 
-baseline_learner <- function(population) {
-  if (is.null(population$classes)) {
-    new_learner("sample_mean", "sample mean", list())
-  } else {
-    learner_majority()
-  }
+baseline_learner <- function(case) {
+  kind <- response_record(case$population)$baseline_learner
+  offset_learner(case$learner) %||%
+    built_in_learner(kind, default_settings(kind))
 }

@@ -41,21 +41,24 @@ NULL
 read_inputs <- function(formula, data, learner, group, weight_type, call,
                         reference = NULL) {
   check_given(formula, "formula", call)
-  if (is_fitted_model(formula)) {
-    inputs <- model_inputs(
-      formula, data, learner, reference, group, weight_type, call
-    )
-  } else {
-    encoded <- encode_data(formula, data, call, group = group)
-    check_given(learner, "learner", call)
-    inputs <- list(
-      formula = formula, data = data, encoded = encoded,
-      learner = with_weight_type(learner, weight_type, call),
-      reference = with_weight_type(reference, weight_type, call)
-    )
-  }
+  group <- if (!isFALSE(group)) group
+  read <- if (is_fitted_model(formula)) model_inputs else formula_inputs
+  inputs <- with_nothing_finished(
+    read(formula, data, learner, reference, group, weight_type, call)
+  )
   sample <- data_sample(inputs$encoded, inputs$data)
   c(inputs, list(group = group, sample = sample))
+}
+
+formula_inputs <- function(formula, data, learner, reference, group,
+                           weight_type, call) {
+  encoded <- encode_data(formula, data, call, group = group)
+  check_given(learner, "learner", call)
+  list(
+    formula = formula, data = data, encoded = encoded,
+    learner = with_weight_type(learner, weight_type, call),
+    reference = with_weight_type(reference, weight_type, call)
+  )
 }
 
 model_inputs <- function(model, data, learner, reference, group, weight_type,

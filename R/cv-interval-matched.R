@@ -199,16 +199,14 @@ matched_rows <- function(study, pairs, estimates, level, run,
   bind_frames(c(found, list(others)))
 }
 
-# The resampling intervals that cover best, for the metrics with these numbers.
-# On large data the usual ones cover as well, with fewer fits.
-fallback_rows <- function(study, numbers, level, run) {
-  metrics <- study$case$metrics[numbers]
-  kinds <- if (too_large_to_match(study)) {
-    lapply(metrics, default_interval)
+# The resampling intervals that cover best. On large data the usual ones cover
+# as well, with fewer fits.
+fallback_kinds <- function(study) {
+  if (too_large_to_match(study)) {
+    lapply(study$case$metrics, default_interval)
   } else {
-    lapply(metrics, safest_interval, study$units)
+    lapply(study$case$metrics, safest_interval, study$units)
   }
-  resample_metrics(study, numbers, kinds, level, run)
 }
 
 resample_metrics <- function(study, numbers, kinds, level, run) {

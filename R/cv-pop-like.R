@@ -68,7 +68,7 @@ pop_like <- function(formula, data, learner, ..., metric = NULL, group = NULL,
   inputs <- read_inputs(formula, data, learner, group, weight_type, call)
   study <- real_study(inputs, metric, seed, threads)
   run <- new_run(study$seed, study$threads, 1)
-  population <- matched_population(study, run, size)
+  population <- with_nothing_finished(matched_population(study, run, size))
   population$title <- if (!missing(data)) object_title(substitute(data))
   if (!all(population$check$matched)) {
     raise_warning(
@@ -138,16 +138,6 @@ measurable <- function(metrics, reading, learner) {
   intersect(metrics, metrics_where(function(x) x$reads == "classes"))
 }
 
-# cv_estimate() on the real rows, which have already drawn their own warnings.
-estimate_real <- function(study, estimator, metric = study$metric) {
-  without_notes(estimate_study(study, estimator, metric))
-}
-
-estimate_study <- function(study, estimator, metric) {
-  cases <- data_cases(study$real, study$learner, study$call, metric)
-  estimate_cases(cases, study$sample, estimator, study$seed, study$threads)
-}
-
 without_notes <- function(expr) {
   suppressMessages(
     suppressWarnings(expr, classes = "cvmoments_warning"),
@@ -203,9 +193,7 @@ count_matching_fits <- function(study) {
 #' @param run The caller's run, of which this is one job.
 #' @param check Flag: whether to fill in the population's `check`.
 #' @noRd
-matched_population <- function(study,
-                               run = new_run(study$seed, study$threads, 1),
-                               size = NULL, check = TRUE) {
+matched_population <- function(study, run, size = NULL, check = TRUE) {
   size <- made_size(study, size)
   run <- made_up_run(run)
   metrics <- matched_metrics(study)

@@ -32,8 +32,8 @@
 #' @param prediction_columns Function of `y` and a list of the vectors that C
 #'   keeps for held-out rows: the columns of `tidy(x, "predictions")`.
 #' @param default_metric,usual_metrics,proper_metric Names in `metric_kinds`:
-#'   what a verb measures by default, what an audit reports, and one that any
-#'   gain in the predicted means improves.
+#'   what a verb measures by default, what an audit starts from, and one that
+#'   any gain in the predicted means improves.
 #' @param baseline_learner Name in `learner_kinds()`: the model with no
 #'   predictors.
 #' @param words Text for people. `lowest_error` names the best value of the

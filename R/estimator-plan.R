@@ -2,6 +2,7 @@
 #   kind           its row in src/estimators/estimator_table.c
 #   fits           how many models it fits to one sample
 #   no_baseline    TRUE if it has no meaning without the call's own learner
+#   optional       TRUE if it is a candidate that need not suit every metric
 #   full_fit       the values of the fit to all the rows that it starts from
 # and, if it splits the sample:
 #   splitter       what src/ffi/estimator.c reads, except the number of rounds
@@ -38,7 +39,8 @@ check_estimators <- function(estimator, call) {
 plan_estimators <- function(estimators, sample, call) {
   lapply(unname(estimators), function(estimator) {
     make_plan <- estimator_kinds[[estimator$kind]]$plan
-    c(make_plan(estimator$settings, sample, call), label = estimator$label)
+    plan <- make_plan(estimator$settings, sample, call)
+    c(plan, label = estimator$label, optional = estimator[["optional"]])
   })
 }
 

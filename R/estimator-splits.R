@@ -269,11 +269,8 @@ refuse_training_rows <- function(evidence, arg, call) {
   )
 }
 
-check_groups_whole <- function(splitter, group, arg, call) {
-  if (is.null(group)) {
-    return(invisible())
-  }
-  divides <- if (splitter$kind == "partition") {
+divides_groups <- function(splitter, group) {
+  if (splitter$kind == "partition") {
     fold_of <- matrix(splitter$fold_of, length(group))
     any(fold_of != fold_of[match(group, group), ])
   } else {
@@ -282,7 +279,10 @@ check_groups_whole <- function(splitter, group, arg, call) {
     }
     any(mapply(straddles, splitter$test, splitter$training))
   }
-  if (divides) {
+}
+
+check_groups_whole <- function(splitter, group, arg, call) {
+  if (!is.null(group) && divides_groups(splitter, group)) {
     raise_error(
       c(
         "{.arg {arg}} put rows of one {.arg group} on both sides of a split,

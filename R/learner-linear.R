@@ -80,7 +80,7 @@ learner_logistic <- function(penalty = 0, mixture = 1) {
 }
 
 logistic_kind <- function() {
-  new_kind(penalty_checks(), finite_only = TRUE, fits_intercept = TRUE)
+  regression_kind()
 }
 
 #' @rdname linear_models
@@ -90,10 +90,7 @@ learner_linear <- function(penalty = 0, mixture = 1) {
 }
 
 linear_kind <- function() {
-  new_kind(
-    penalty_checks(),
-    predicts = "numbers", finite_only = TRUE, fits_intercept = TRUE
-  )
+  regression_kind(predicts = "numbers")
 }
 
 #' @rdname linear_models
@@ -103,12 +100,17 @@ learner_lda <- function() {
 }
 
 lda_kind <- function() {
-  new_kind(list(), finite_only = TRUE)
+  new_kind(list(), finite_only = TRUE, fills_missing = TRUE)
 }
 
-penalty_checks <- function() {
-  list(
+regression_kind <- function(...) {
+  checks <- list(
     penalty = optional_setting(number_setting(0)),
     mixture = number_setting(0, 1)
+  )
+  new_kind(
+    checks, ...,
+    finite_only = TRUE, fits_intercept = TRUE, fills_missing = TRUE,
+    models = function(settings) if (is.null(settings$penalty)) 100 else 1
   )
 }

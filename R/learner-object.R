@@ -40,10 +40,13 @@ learner_kinds <- function() {
 #' @param fits_intercept Flag: whether a formula without one is refused.
 #' @param always_shown Names of settings that the label shows even at their
 #'   defaults.
+#' @param fills_missing Flag: whether a missing number gets the training mean.
+#' @param models Function of the settings: about how many models make one fit.
 #' @noRd
 new_kind <- function(checks, predicts = c("classes", "probabilities"),
                      finite_only = FALSE, fits_intercept = FALSE,
-                     always_shown = character()) {
+                     always_shown = character(), fills_missing = FALSE,
+                     models = function(settings) 1) {
   as.list(environment())
 }
 

@@ -1,8 +1,9 @@
 # Whether a learner, its metrics and its estimators suit each other and the
 # sample. A verb asks, and so does a learner that tunes itself.
 
+# An `optional` plan need not suit every metric; its caller drops those rows.
 check_plans_suit <- function(plans, case, call) {
-  for (plan in plans) {
+  for (plan in Filter(function(plan) !isTRUE(plan$optional), plans)) {
     check_plan_suits(plan, case$metrics, call)
     if (plan$kind %in% tuning_kinds) {
       check_reports_tuning(plan, case, call)

@@ -115,6 +115,7 @@ forest_kind <- function() {
       trees = whole_setting(1, 1e6), mtry = optional_setting(whole_setting(1)),
       min_node = optional_setting(whole_setting(1))
     ),
-    predicts = c("classes", "probabilities", "numbers")
+    predicts = c("classes", "probabilities", "numbers"),
+    models = function(settings) settings$trees
   )
 }

@@ -197,9 +197,17 @@ pack_replicates <- function(replicates) {
 
 # Audits -----------------------------------------------------------------------
 
+# An audit recommended an estimator for each metric, but did not report its
+# estimate.
 #' @export
 from_format_1.cv_audit <- function(x) {
   results <- vapply(x, inherits, logical(1), "cvmoments_result")
   x[results] <- lapply(x[results], whole_result)
+  metrics <- rlang::set_names(names(x$about$titles))
+  x$about$chosen <- vapply(metrics, function(metric) {
+    x$recommendation$estimator[match(metric, x$recommendation$metric)]
+  }, character(1))
+  x$about$source <- "Each estimate is the centre of its interval, and not that
+    of the recommended estimator."
   x
 }

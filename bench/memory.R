@@ -28,11 +28,19 @@ largest_setting <- function() {
   cv_moments(pop_benchmark(10, 3, "medium"), learners, 1000, reps = 1000)
 }
 
+large_audit <- function() {
+  set.seed(1)
+  data <- as.data.frame(matrix(rnorm(50000 * 100), ncol = 100))
+  data$y <- runif(50000) < plogis(data$V1 - data$V2)
+  cv_audit(y ~ ., data, learner_lda(), seed = 1)
+}
+
 print_table("Memory", c("Work", "Peak MB above idle R"), list(
   memory_row("Loading the package", function() NULL),
   memory_row("200,000 replicates", many_replicates, 2e5),
   memory_row("2,000,000 replicates", many_replicates, 2e6),
   memory_row("Estimators, 200,000 replicates", many_estimates, 2e5),
   memory_row("Estimators, 2,000,000 replicates", many_estimates, 2e6),
-  memory_row("3^10 cells, n = 1000", largest_setting, at_most = 300)
+  memory_row("3^10 cells, n = 1000", largest_setting, at_most = 300),
+  memory_row("Audit, 50,000 rows by 100 columns", large_audit, at_most = 1500)
 ))

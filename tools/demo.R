@@ -18,7 +18,7 @@ show <- function(title, result, name, height, ...) {
 fit <- glm(low ~ age + lwt + smoke + ptl + ht + ui, binomial, MASS::birthwt)
 show(
   "An audit of a model for low birth weight",
-  cv_audit(fit, seed = 1), "audit", 3.4
+  cv_audit(fit, seed = 1), "audit", 5.8
 )
 
 folds <- cv_moments(

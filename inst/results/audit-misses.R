@@ -49,8 +49,8 @@ make_estimators <- function(stratify) {
   )
 }
 
-# One row for each metric and estimator: its `real` root mse, the median of the
-# audits' `predicted` ones, and the share of audits that have `chosen` it.
+# One row for each metric and estimator: its `real` root mse, and the median of
+# the audits' `predicted` ones.
 run_case <- function(case, data = load_data(case$data), samples = 9,
                      audit_reps = 50, real_reps = 400) {
   classes <- is.factor(data$y)
@@ -65,7 +65,7 @@ run_case <- function(case, data = load_data(case$data), samples = 9,
     rows <- withr::with_seed(seed, sample(nrow(data), case$n))
     tidy(what = "estimators", cv_audit(
       y ~ ., data[rows, ], learner, estimators,
-      metric = metric, reps = audit_reps, coverage = FALSE, seed = seed
+      metric = metric, reps = audit_reps, group = FALSE, seed = seed
     ))
   })
   predicted <- sapply(audits, `[[`, "rmse")
@@ -74,6 +74,6 @@ run_case <- function(case, data = load_data(case$data), samples = 9,
     real = real$rmse, se_real = real$se_rmse,
     predicted = apply(predicted, 1, median),
     se_predicted = apply(predicted, 1, sd) * sqrt(pi / 2 / samples),
-    chosen = rowMeans(sapply(audits, `[[`, "recommended")), row.names = NULL
+    row.names = NULL
   )
 }

@@ -147,7 +147,9 @@ test_that("an audit's own splits refer to the rows of the data frame", {
   }
   expect_argument_error(audit(rep(1:4, 8)[-1]), "32 rows")
   data$id <- rep(1:16, each = 2)
-  expect_argument_error(
-    audit(data$id %% 4, group = "id"), "samples of 16 groups"
+  grouped <- audit(data$id %% 4, group = "id")
+  expect_equal(
+    grouped$estimate$estimate,
+    suppressMessages(estimate_with(data$id %% 4, data, group = "id"))$estimate
   )
 })

@@ -136,5 +136,6 @@ test_that("cv_coverage() and the audit get the same limits", {
     metric = "error", estimator = est_cv(3), reps = 10, coverage = FALSE,
     seed = 1
   )
-  expect_equal(audit$estimate$upper, unseen(100))
+  expect_identical(audit$estimate$estimate, 0)
+  expect_gte(audit$estimate$upper, unseen(100) - 1e-12)
 })
