@@ -125,8 +125,7 @@ find_model <- function(model, data, weight_type, call) {
   }
   # The rows are chosen already.
   found$learner$settings$model$subset <- NULL
-  found$data <- as_model_read(found$data, all.vars(found$formula), found$rows)
-  found
+  with_logical_as_number(as_model_read(found))
 }
 
 from_stored_terms <- function(reader, data) {
@@ -135,21 +134,29 @@ from_stored_terms <- function(reader, data) {
 
 # The model has settled what its columns mean: text is categories as it stands,
 # and a class that no row has is no class.
-as_model_read <- function(data, variables, rows) {
-  for (name in intersect(variables, names(data))) {
-    column <- data[[name]]
-    if (is.character(column)) {
-      data[[name]] <- factor(column, sort(unique(column[rows])))
-    } else if (inherits(column, "haven_labelled")) {
-      data[[name]] <- as.vector(unclass(column))
+as_model_read <- function(found) {
+  response <- found$formula[[2]]
+  name <- if (is.symbol(response)) as.character(response)
+  others <- setdiff(all.vars(found$formula[[3]]), all.vars(response))
+  for (column in c(name, others)) {
+    x <- found$data[[column]]
+    if (is.character(x) || (is.factor(x) && identical(column, name))) {
+      found$data[[column]] <- factor(x, levels(factor(x[found$rows])))
+    } else if (inherits(x, "haven_labelled")) {
+      found$data[[column]] <- as.vector(unclass(x))
     }
   }
-  response <- variables[[1]]
-  if (is.factor(data[[response]])) {
-    present <- levels(droplevels(data[[response]][rows]))
-    data[[response]] <- factor(data[[response]], present)
+  found
+}
+
+# lm() reads TRUE as 1, and the encoder would read it as a class.
+with_logical_as_number <- function(found) {
+  if (identical(found$learner$settings[["model"]]$predicts, "numbers") &&
+    is.logical(model_response(found))) {
+    found$formula[[2]] <- call("as.numeric", found$formula[[2]])
+    found$learner$settings$model$formula[[2]] <- found$formula[[2]]
   }
-  data
+  found
 }
 
 check_group_kept <- function(group, data, call) {
@@ -175,31 +182,47 @@ encode_model_rows <- function(found, group, call) {
 
 # Two models are tested on the same splits, so they share one set of columns.
 with_rival <- function(found, rival, call) {
-  own <- vctrs::vec_slice(found$data, found$rows)
-  columns <- intersect(all.vars(rival$formula), names(rival$data))
-  theirs <- vctrs::vec_slice(rival$data[columns], rival$rows)
-  shared <- intersect(columns, all.vars(found$formula))
-  same <- function(a, b) isTRUE(all.equal(as.vector(a), as.vector(b)))
-  if (nrow(own) != nrow(theirs) ||
-    !all(mapply(same, own[shared], theirs[shared]))) {
+  check_same_rows(model_response(found), model_response(rival), call)
+  variables <- all.vars(rival$formula[[3]])
+  theirs <- vctrs::vec_slice(rival$data[variables], rival$rows)
+  differs <- function(name) {
+    own <- found$data[[name]]
+    !is.null(own) &&
+      !identical(vctrs::vec_slice(own, found$rows), theirs[[name]])
+  }
+  columns <- variables
+  if (rival$learner$kind == "model") {
+    clashing <- vapply(variables, differs, NA)
+    columns[clashing] <- paste(variables[clashing], "(reference)")
+    rival$learner$settings$model$columns <- columns
+  }
+  added <- !columns %in% names(found$data)
+  at <- match(seq_len(nrow(found$data)), found$rows)
+  found$data[columns[added]] <- vctrs::vec_slice(theirs[added], at)
+  columns <- union(all.vars(found$formula[[3]]), columns)
+  found$formula[[3]] <- add_terms(lapply(columns, as.name))
+  found$reference <- rival$learner
+  found
+}
+
+model_response <- function(found) {
+  formula <- found$formula
+  as.vector(eval(formula[[2]], found$data, environment(formula)))[found$rows]
+}
+
+check_same_rows <- function(y, rival_y, call) {
+  if (!isTRUE(all.equal(y, rival_y))) {
     raise_error(
       c(
-        "The two models were not fitted to the same rows and values.",
-        x = if (nrow(own) != nrow(theirs)) {
-          "One has {nrow(own)} rows, and the other {nrow(theirs)}."
+        "The two models must predict the same response in the same rows.",
+        x = if (length(y) != length(rival_y)) {
+          "One has {length(y)} rows, and the other {length(rival_y)}."
         },
-        i = "Fit both to the rows that are complete for either."
+        i = "Fit both to one response, in the rows that are complete for both."
       ),
       "data", call
     )
   }
-  at <- match(seq_len(nrow(found$data)), found$rows)
-  added <- setdiff(columns, shared)
-  found$data[added] <- vctrs::vec_slice(theirs[added], at)
-  variables <- lapply(list(found, rival), function(x) all.vars(x$formula[[3]]))
-  found$formula[[3]] <- add_terms(lapply(unique(unlist(variables)), as.name))
-  found$reference <- rival$learner
-  found
 }
 
 # `found`, with the built-in learner that makes the same fits; or NULL.

@@ -1,5 +1,5 @@
 # A plan says what one estimator does on samples of one size. It is a list of:
-#   kind           its row in src/estimators/estimator_table.c
+#   kind           its row in src/estimators/estimator.c
 #   fits           how many models it fits to one sample
 #   no_baseline    TRUE if it has no meaning without the call's own learner
 #   optional       TRUE if it is a candidate that need not suit every metric

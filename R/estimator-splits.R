@@ -68,7 +68,8 @@ rset_rounds <- function(rset) {
 # The same estimator, for simulated samples that have as many rows as were kept
 # of the data.
 for_kept_rows <- function(estimator, sample) {
-  if (!is.null(estimator$settings[["splits"]])) {
+  splits <- estimator$settings[["splits"]]
+  if (!is.null(splits) && rows_made_for(splits) != sample$rows) {
     estimator$settings$splits[c("rows", "kept")] <-
       list(nrow(sample$data), sample$kept)
   }
@@ -77,6 +78,11 @@ for_kept_rows <- function(estimator, sample) {
 
 # The plan, with the `fold_labels` of its splits if they are partitions.
 own_splits_plan <- function(splits, sample, call) {
+  # Splits may also have been made for just the rows that are used.
+  if (!is.null(sample$data) && rows_made_for(splits) == sample$rows) {
+    sample$data <- vctrs::vec_slice(sample$data, sample$kept)
+    sample$kept <- NULL
+  }
   kept <- sample$kept %||% splits[["kept"]] %||% seq_len(sample$rows)
   rows <- nrow(sample$data) %||% splits[["rows"]] %||% sample$rows
   check_made_for(splits, rows, sample, call)
@@ -169,6 +175,11 @@ listed_plan <- function(rounds, kept, rows, arg, call) {
 
 # Checks that a user's own splits suit the data, and keep its groups whole.
 
+# 0 for lists of rows, which do not say.
+rows_made_for <- function(splits) {
+  nrow(splits$data) %||% length(splits$labels)
+}
+
 check_made_for <- function(splits, rows, sample, call) {
   if (is.null(sample$data) && !is.null(sample$groups)) {
     raise_error(
@@ -181,7 +192,7 @@ check_made_for <- function(splits, rows, sample, call) {
       "argument", call
     )
   }
-  made_for <- nrow(splits$data) %||% length(splits$labels)
+  made_for <- rows_made_for(splits)
   problem <- if (made_for > 0 && made_for != rows) {
     sprintf("They were made for %d rows.", made_for)
   } else if (max(0, unlist(splits$rounds)) > rows) {

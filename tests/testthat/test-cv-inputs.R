@@ -344,13 +344,16 @@ test_that("a forest is refitted with its own settings, to its own rows", {
   withr::local_seed(1)
   classes <- ranger::ranger(state ~ age + sex, rows, num.trees = 50)
   risks <- ranger::ranger(state ~ age, rows, num.trees = 50, probability = TRUE)
-  depth <- 1
-  stumps <- ranger::ranger(cost ~ age, rows, num.trees = 50, max.depth = depth)
-  depth <- 9
+  share <- 0.05
+  rough <- ranger::ranger(
+    cost ~ age, rows,
+    num.trees = 200, sample.fraction = share
+  )
+  share <- 1
   own <- mean(predict(classes, rows)$predictions != rows$state)
   expect_lt(abs(apparent(classes) - own), 0.06)
   expect_gt(apparent(risks, metric = "auc"), 0.8)
-  expect_refusal(cv_estimate(stumps), "`depth`")
+  expect_refusal(cv_estimate(rough), "reproduce")
   rows$state[1:3] <- ifelse(rows$state[1:3] == "ill", "well", "ill")
   expect_refusal(cv_estimate(risks), "`data`")
 })
@@ -383,4 +386,88 @@ test_that("a fitted workflow is validated on its own rows", {
   columns <- workflows::workflow_variables(cost, age)
   logged <- flow(columns, formula = log(cost) ~ age)
   expect_refusal(learner_parsnip(logged), "another\\s+scale")
+})
+
+test_that("a model whose term or offset reads its response is refused", {
+  fits <- list(
+    lm(cost ~ I(cost > 1), clinic), lm(cost ~ ave(cost, sex), clinic),
+    lm(cost ~ age, clinic, offset = cost / 2),
+    lm(log(cost) ~ I(cost / age), clinic)
+  )
+  for (fit in fits) {
+    expect_refusal(cv_estimate(fit), "reads the response")
+    expect_refusal(learner_model(fit), "reads the response")
+  }
+  change <- lm(I(cost - age) ~ age, clinic)
+  expect_equal(apparent(change), mse(change))
+})
+
+test_that("terms read text and codes as they did in the fit", {
+  clinic$text <- as.character(round(clinic$age) - 25)
+  clinic$some <- factor(clinic$w, c(1, 7, 8, 2, 3))
+  scores <- c(m = 3, f = 1)
+  formulas <- c(
+    cost ~ as.numeric(text), as.numeric(text) ~ years, as.integer(some) ~ age,
+    cost ~ I(scores[sex] * age) + nchar(text), I(dead == 1) ~ age
+  )
+  for (formula in formulas) {
+    fit <- lm(formula, clinic)
+    expect_equal(apparent(fit), mse(fit))
+  }
+})
+
+test_that("compared models may know different columns by one name", {
+  fits <- list()
+  for (k in 1:3) fits[[k]] <- lm(cost ~ I(age^k), clinic)
+  difference <- function(...) cv_compare(..., splits = 5, seed = 1)$difference
+  expect_equal(
+    difference(fits[[1]], fits[[2]]),
+    difference(lm(cost ~ age, clinic), lm(cost ~ I(age^2), clinic))
+  )
+  expect_refusal(cv_compare(fits[[1]], lm(years ~ age, clinic)), "response")
+})
+
+test_that("weights that are NULL are none, and any may follow the response", {
+  fit_with <- function(w = NULL) lm(cost ~ age, clinic[-4], weights = w)
+  expect_equal(apparent(fit_with()), mse(fit_with()))
+  weighted <- function(d) lm(log(cost) ~ age, d, weights = 1 / cost)
+  expect_equal(
+    held_out(weighted(clinic), weight_type = "importance"), own_loop(weighted)
+  )
+})
+
+test_that("folds may be made for all the rows, or for those that were used", {
+  clinic$age[1:3] <- NA
+  fit <- lm(cost ~ age, clinic)
+  expect_identical(held_out(fit, splits = fold[-(1:3)]), held_out(fit))
+})
+
+test_that("trees are known by their response and their depth", {
+  skip_if_not_installed("rpart")
+  skip_if_not_installed("ranger")
+  expect_identical(apparent(rpart::rpart(Species ~ ., iris[1:100, ])), 0)
+  rows <- clinic
+  root <- rpart::rpart(state ~ years, rows, cp = 0.9)
+  rows$state <- rev(rows$state)
+  expect_refusal(cv_estimate(root), "`data`")
+
+  withr::local_seed(1)
+  depth <- 2
+  fit <- ranger::ranger(
+    cost ~ age + years, clinic,
+    num.trees = 20, seed = 1, max.depth = depth
+  )
+  depth <- 3
+  expect_equal(
+    apparent(fit), mean((predict(fit, clinic)$predictions - clinic$cost)^2)
+  )
+  clinic$died <- clinic$dead == 1
+  forests <- list(
+    ranger::ranger(dead ~ age, clinic, num.trees = 50, probability = TRUE),
+    ranger::ranger(died ~ age, clinic, num.trees = 50, probability = TRUE),
+    ranger::ranger(dead ~ age, clinic, num.trees = 50, classification = TRUE)
+  )
+  for (forest in forests) {
+    expect_lt(apparent(forest), 0.25)
+  }
 })

@@ -145,7 +145,10 @@ test_that("an audit's own splits refer to the rows of the data frame", {
       suppressMessages(estimate_with(splits, data))$estimate
     )
   }
-  expect_argument_error(audit(rep(1:4, 8)[-1]), "32 rows")
+  expect_argument_error(audit(rep(1:4, 8)[-(1:2)]), "32 rows")
+  expect_identical(
+    audit(rep(1:4, 8)[-1])$observed, audit(rep(1:4, 8))$observed
+  )
   data$id <- rep(1:16, each = 2)
   grouped <- audit(data$id %% 4, group = "id")
   expect_equal(
