@@ -15,8 +15,8 @@
 #   steps        function of a setting, which returns statistic_steps()
 #   variance     the name of the statistic that `precision` is about, or NULL if
 #                it is not simulated
-#   sources      function of a setting, which returns its watches; see
-#                R/sim-rare-samples.R
+#   sources      function of a setting, which returns its watches, as
+#                R/sim-rare-samples.R describes them
 #   fresh_rows   how many new rows measure each true value; see fresh_rows()
 #   control      the known moments of a control variate, or NULL
 #   pairs        function that takes from records the estimates and true errors
