@@ -71,7 +71,7 @@ undefined_caution <- function(headline, has_intervals) {
 }
 
 rare_class_caution <- function(real) {
-  counts <- if (is.factor(real$y)) tabulate(real$y)
+  counts <- if (has_classes(real)) tabulate(real$y)
   counts[counts == 0] <- NA
   if (any(counts < few_in_class, na.rm = TRUE)) {
     rarest <- which.min(counts)

@@ -12,7 +12,7 @@ describe_audit <- function(audited, found) {
   list(
     format_version = format_version, learner = audited$learner$label,
     response = real$response, rows = length(real$y), predictors = ncol(real$x),
-    counts = if (!is.null(real$classes)) c(table(real$y)),
+    counts = if (has_classes(real)) c(table(real$y)),
     group = audited$group, units = audited$units, seed = audited$seed,
     titles = rlang::set_names(titles, names(audited$metric)),
     code = code, chosen = found$chosen,

@@ -14,7 +14,8 @@
 #                  decides
 #
 # A sample is a list of `rows`, the number of `groups` if it has any, and, for
-# one data set, that `data`, the numbers of the rows `kept` and their `group`.
+# one data set, that `data`, its `roles`, the numbers of the rows `kept` and
+# their `group`.
 
 check_estimator <- function(x, arg, call) {
   check_part(

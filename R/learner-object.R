@@ -93,11 +93,8 @@ wrapper_predicts <- function(learner) {
   if (is.null(metric)) {
     return(predicts)
   }
-  predicts[as_readings(predicts) %in% metric_record(metric)$responses]
-}
-
-as_readings <- function(predicts) {
-  sub("probabilities", "classes", predicts)
+  scored <- response_kinds[metric_record(metric)$responses]
+  intersect(predicts, unlist(lapply(scored, `[[`, "predicts")))
 }
 
 whole_setting <- function(min, max = max_rows, ...) {
@@ -213,11 +210,13 @@ is_written_in_r <- function(learner) {
 }
 
 learner_readings <- function(learner) {
-  unique(as_readings(learner_predicts(learner)))
+  predicts <- learner_predicts(learner)
+  suits <- vapply(response_kinds, function(x) any(x$predicts %in% predicts), NA)
+  names(response_kinds)[suits]
 }
 
 check_suits <- function(learner, population, call) {
-  reading <- if (is.null(population$classes)) "numbers" else "classes"
+  reading <- population$response_kind
   if (!reading %in% learner_readings(learner)) {
     refuse_response(learner, reading, population$response, call)
   }
@@ -235,23 +234,16 @@ check_suits <- function(learner, population, call) {
 }
 
 refuse_response <- function(learner, reading, response, call) {
-  message <- switch(reading,
-    numbers = c(
-      "The learner {.val {learner$label}} predicts classes, but the response
-       {.var {response}} looks continuous, or the metric reads it as numbers.",
-      i = "For numbers, use {.fn learner_linear}, {.fn learner_knn},
-           {.fn learner_cart}, {.fn learner_forest} or
-           {.code learner_custom(type = \"numeric\")}.",
-      i = "Use {.fn factor} if each value is a class, or {.fn cut} to make
-           classes."
+  words <- response_kinds[[reading]]$words
+  raise_error(
+    c(
+      "The learner {.val {learner$label}} predicts
+       {.or {learner_readings(learner)}}, but the response {.var {response}}
+       {words$seems}, or the metric reads it as {reading}.",
+      rlang::set_names(words$to_learn, "i")
     ),
-    classes = c(
-      "The learner {.val {learner$label}} predicts numbers, but the response
-       {.var {response}} holds classes, or the metric reads it as classes.",
-      i = "For classes, use a learner such as {.fn learner_logistic}."
-    )
+    "data", call
   )
-  raise_error(message, "data", call)
 }
 
 #' @export

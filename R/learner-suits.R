@@ -74,7 +74,7 @@ warn_pooled_singles <- function(plans, metrics) {
 warn_small_strata <- function(plans, population) {
   stratified <- Filter(function(plan) isTRUE(plan$splitter$stratify), plans)
   folds <- max(0, unlist(lapply(stratified, function(x) x$splitter$folds)))
-  sizes <- if (is.factor(population$y)) table(population$y)
+  sizes <- strata_sizes(population)
   small <- names(sizes)[sizes > 0 & sizes < folds]
   if (length(small) > 0 && folds < length(population$y)) {
     raise_warning(
@@ -109,7 +109,7 @@ check_held_out_count <- function(plans, sample, call) {
 bind_metric <- function(metric, case, call) {
   record <- metric_record(metric)
   spread <- response_spread(case$population)
-  if (is.null(case$population$classes)) {
+  if (!response_record(case$population)$decides) {
     record$reads <- "means"
   }
   record$unit <- spread^record$power
@@ -126,7 +126,7 @@ bind_metric <- function(metric, case, call) {
 }
 
 check_gives_probabilities <- function(record, case, call) {
-  needed <- record$reads != "classes" && !is.null(case$population$classes)
+  needed <- record$reads != "classes" && has_classes(case$population)
   if (needed && !"probabilities" %in% learner_predicts(case$learner)) {
     of_classes <- metrics_where(function(record) record$reads == "classes")
     raise_error(

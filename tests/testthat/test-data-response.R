@@ -124,6 +124,11 @@ test_that("a new kind of response is never taken for numbers", {
     .env = package
   )
   data <- data.frame(y = as.difftime(mtcars$mpg, units = "days"), x = mtcars$wt)
+  expect_data_error(
+    cv_estimate(y ~ x, data, learner_knn(3)),
+    "predicts classes or numbers, but the response `y` holds durations"
+  )
+
   population <- pop_data(y ~ x, data)
   expect_data_error(
     custom_baseline(population, metric_record(metric_custom(function(y, p) 0))),
