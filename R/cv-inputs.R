@@ -41,18 +41,18 @@ NULL
 read_inputs <- function(formula, data, learner, group, weight_type, call,
                         reference = NULL) {
   check_given(formula, "formula", call)
-  group <- if (!isFALSE(group)) group
+  roles <- new_roles(if (!isFALSE(group)) group, call)
   read <- if (is_fitted_model(formula)) model_inputs else formula_inputs
   inputs <- with_nothing_finished(
-    read(formula, data, learner, reference, group, weight_type, call)
+    read(formula, data, learner, reference, roles, weight_type, call)
   )
   sample <- data_sample(inputs$encoded, inputs$data)
-  c(inputs, list(group = group, sample = sample))
+  c(inputs, list(sample = sample))
 }
 
-formula_inputs <- function(formula, data, learner, reference, group,
+formula_inputs <- function(formula, data, learner, reference, roles,
                            weight_type, call) {
-  encoded <- encode_data(formula, data, call, group = group)
+  encoded <- encode_data(formula, data, call, roles = roles)
   check_given(learner, "learner", call)
   list(
     formula = formula, data = data, encoded = encoded,
@@ -61,7 +61,7 @@ formula_inputs <- function(formula, data, learner, reference, group,
   )
 }
 
-model_inputs <- function(model, data, learner, reference, group, weight_type,
+model_inputs <- function(model, data, learner, reference, roles, weight_type,
                          call) {
   if (!missing(learner)) {
     raise_error(
@@ -79,11 +79,11 @@ model_inputs <- function(model, data, learner, reference, group, weight_type,
   } else {
     found$reference <- with_weight_type(reference, weight_type, call)
   }
-  check_group_kept(group, found$data, call)
+  check_roles_kept(roles, found$data, call)
   list(
     formula = found$formula, data = found$data, learner = found$learner,
     reference = found[["reference"]],
-    encoded = encode_model_rows(found, group, call)
+    encoded = encode_model_rows(found, roles, call)
   )
 }
 
@@ -159,11 +159,13 @@ with_logical_as_number <- function(found) {
   found
 }
 
-check_group_kept <- function(group, data, call) {
-  if (rlang::is_string(group) && !group %in% names(data)) {
+check_roles_kept <- function(roles, data, call) {
+  columns <- role_columns(roles)
+  for (role in names(columns)[!columns %in% names(data)]) {
     raise_error(
       c(
-        "The rows of the model have no column {.var {group}} for {.arg group}.",
+        "The rows of the model have no column {.var {columns[[role]]}} for
+         {.arg {role}}.",
         i = "Give the rows that it was fitted to, with that column, as
              {.arg data}."
       ),
@@ -173,9 +175,9 @@ check_group_kept <- function(group, data, call) {
 }
 
 # Rows keep the numbers that they have in the user's data.
-encode_model_rows <- function(found, group, call) {
+encode_model_rows <- function(found, roles, call) {
   data <- vctrs::vec_slice(found$data, found$rows)
-  encoded <- encode_data(found$formula, data, call, group = group)
+  encoded <- encode_data(found$formula, data, call, roles = roles)
   encoded$rows <- found$rows[encoded$rows]
   encoded
 }
@@ -264,7 +266,7 @@ twin_gap <- function(found, call) {
     type = if (NCOL(found$fitted) == 1) "numeric" else "prob"
   )
   suppressMessages(suppressWarnings({
-    encoded <- encode_model_rows(found, NULL, call)
+    encoded <- encode_model_rows(found, new_roles(), call)
     case <- data_cases(encoded, found$learner, call, gap)[[1]]
     run <- quiet_run(new_run(1, 1, 1))
     whole_data_estimates(case, list(list(kind = "apparent")), run)[[1]]

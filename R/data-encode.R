@@ -158,8 +158,7 @@ NULL
 # With `allow_constant`, one class present is enough in a factor that declares
 # more.
 encode_data <- function(formula, data, call = caller_env(),
-                        allow_constant = FALSE, group = NULL,
-                        roles = new_roles(group, call)) {
+                        allow_constant = FALSE, roles = new_roles()) {
   check_formula(formula, call)
   reserved <- role_columns(roles)
   source <- new_source(data, "data", environment(formula), call)

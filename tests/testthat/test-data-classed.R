@@ -149,7 +149,7 @@ test_that("64-bit integers are their values, and as groups keep every digit", {
   expect_identical(new_values(y ~ x, c(1, 2), x), c(-5, NA, 3e10))
   id <- bit64::as.integer64(c("9007199254740992", "9007199254740993"))
   data <- data.frame(y = 0:1, id = id)
-  expect_identical(encode_data(y ~ 1, data, group = "id")$dataset$group, 0:1)
+  expect_identical(pop_data(y ~ 1, data, group = "id")$dataset$group, 0:1)
 })
 
 test_that("a survival response is refused", {
