@@ -173,7 +173,7 @@ listed_plan <- function(rounds, kept, rows, arg, call) {
   )
 }
 
-# Checks that a user's own splits suit the data, and keep its groups whole.
+# Whether the splits suit the data ---------------------------------------------
 
 # 0 for lists of rows, which do not say.
 rows_made_for <- function(splits) {

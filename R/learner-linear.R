@@ -1,3 +1,5 @@
+# The built-in linear models, each with its record.
+
 #' Logistic regression, linear regression and discriminant analysis
 #'
 #' These learners run in C, on threads, with numeric and nominal predictors,

@@ -1,3 +1,5 @@
+# The class of learners, and the record that describes each kind.
+
 # Every kind of learner: its constructor, and the function beside that which
 # returns its record. Everything else that R knows about a learner is read from
 # that record. The list is made on demand, so files may load in any order.

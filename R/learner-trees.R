@@ -1,3 +1,5 @@
+# CART and the random forest, each with its record.
+
 #' Classification and regression trees, and random forests
 #'
 #' `learner_cart()` grows and prunes one tree, as `rpart::rpart()` does.

@@ -1,3 +1,5 @@
+# Keeps what a call had finished when it failed or was interrupted.
+
 #' What had finished when a call stopped
 #'
 #' If you interrupt a long call, or a learner fails part of the way through, the

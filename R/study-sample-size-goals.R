@@ -3,15 +3,14 @@
 #   acceptable  the range in which the curve must end
 #   sizes       the smallest and largest sizes to try
 #   share       the most of a finite population that a sample may take
-#   best        a value that no model can beat, if the goal lies beyond it
-#   plans       those of its estimator, if it has one
+#   best        the best value that any model has, if the goal is beyond it
+#   plans       the plan of its estimator in a list, or NULL
 #   reps        function of a size, which gives the usual number of samples
 #   simulate    function of the case at one size, the number of samples and the
 #               run. It returns a function of a confidence level, which gives
 #               that size's `value`, `lower`, `upper` and `reps`.
 
-# The share of estimates that must lie within the margin.
-margin_share <- 0.95
+# A target for the true value --------------------------------------------------
 
 target_goal <- function(case, target, max_n, call) {
   metric <- case$metrics[[1]]
@@ -32,6 +31,52 @@ target_goal <- function(case, target, max_n, call) {
     simulate = simulate_mean_truth
   )
 }
+
+acceptable_values <- function(metric, target, call) {
+  if (metric$better != "nearer") {
+    return(if (metric$better == "lower") c(-Inf, target) else c(target, Inf))
+  }
+  ideal <- metric$ideal
+  if (target == ideal) {
+    raise_error(
+      c(
+        "{.arg target} must differ from {ideal}, the ideal {metric$title}.",
+        i = "Give the furthest from {ideal} that you would accept, such as
+             {ideal - 0.1}."
+      ),
+      "argument", call
+    )
+  }
+  ideal + c(-1, 1) * abs(target - ideal)
+}
+
+# The mean true value. It is NA if many models had no true value, since the mean
+# of the rest would say little about this size.
+simulate_mean_truth <- function(case, reps, run) {
+  request <- with_undefined_share(curve_request("auto", reps), list(case))
+  study <- curve_study(case)
+  plan <- plan_case(case, study, request, run$call)
+  row <- case_moments(case, study, plan, request, run)$table
+  usable <- (row[["undefined"]] %||% 0) <= most_undefined
+  value <- if (usable) row$mean_ge else NA_real_
+  function(level) {
+    half_width <- stats::qnorm((1 + level) / 2) * row$se_mean_ge
+    list(
+      value = value, lower = value - half_width, upper = value + half_width,
+      reps = row$reps
+    )
+  }
+}
+
+# A finite population must keep some of its rows to give the true value.
+largest_size <- function(case, max_n, share) {
+  min(max_n, max(1, floor(share * population_size(case$population))))
+}
+
+# A margin for the estimate ----------------------------------------------------
+
+# The share of estimates that must lie within the margin.
+margin_share <- 0.95
 
 margin_goal <- function(case, margin, estimator, max_n, call) {
   folds <- estimator$settings$folds %||% Inf
@@ -56,47 +101,8 @@ at_size <- function(case, n) {
   replace(case, "n", as.integer(n))
 }
 
-# A finite population must keep some of its rows to give the true value.
-largest_size <- function(case, max_n, share) {
-  min(max_n, max(1, floor(share * population_size(case$population))))
-}
-
-acceptable_values <- function(metric, target, call) {
-  if (metric$better != "nearer") {
-    return(if (metric$better == "lower") c(-Inf, target) else c(target, Inf))
-  }
-  ideal <- metric$ideal
-  if (target == ideal) {
-    raise_error(
-      c(
-        "{.arg target} must differ from {ideal}, the ideal {metric$title}.",
-        i = "Give the furthest from {ideal} that you would accept, such as
-             {ideal - 0.1}."
-      ),
-      "argument", call
-    )
-  }
-  ideal + c(-1, 1) * abs(target - ideal)
-}
-
-# A mean that leaves out many undefined values says little about the size.
-simulate_mean_truth <- function(case, reps, run) {
-  request <- with_undefined_share(curve_request("auto", reps), list(case))
-  study <- curve_study(case)
-  plan <- plan_case(case, study, request, run$call)
-  row <- case_moments(case, study, plan, request, run)$table
-  usable <- (row[["undefined"]] %||% 0) <= most_undefined
-  value <- if (usable) row$mean_ge else NA_real_
-  function(level) {
-    reach <- stats::qnorm((1 + level) / 2) * row$se_mean_ge
-    list(
-      value = value, lower = value - reach, upper = value + reach,
-      reps = row$reps
-    )
-  }
-}
-
-# The limits of a quantile are order statistics, whatever the distribution.
+# The quantile `margin_share` of the misses. Its limits are order statistics, so
+# they hold for any distribution.
 simulate_miss <- function(case, estimator, reps, run) {
   misses <- sort(simulated_misses(case, estimator, reps, run))
   function(level) {
@@ -133,7 +139,7 @@ simulated_misses <- function(case, estimator, reps, run) {
   replace(real * found$misses, is.na(found$misses), Inf)
 }
 
-# What a result of sample_size() says in words.
+# The answer in words ----------------------------------------------------------
 
 size_reason <- function(case, goal, answer, curve) {
   units <- sample_units(case_sample(case), by_group = TRUE)$name
@@ -219,13 +225,5 @@ why_unmet <- function(case, goal, answer, curve, units) {
       "Raise max_n to search further, unless plot() shows that the curve has
        levelled off."
     }
-  )
-}
-
-size_notes <- function(x) {
-  c(
-    event_note(x),
-    "lower and upper are 95% limits for the noise of the simulation. They take
-     the population as given."
   )
 }

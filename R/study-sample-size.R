@@ -1,3 +1,6 @@
+# sample_size(): the search for the smallest sample that meets a goal. The goals
+# are in R/study-sample-size-goals.R.
+
 #' How many rows a study needs
 #'
 #' Finds the smallest sample size that meets one of two goals:
@@ -95,18 +98,6 @@ sample_size <- function(population, learner, ..., metric = NULL, target = NULL,
   })
 }
 
-#' @export
-verb_record.sample_size <- function(x) {
-  new_verb(
-    "Sample size needed",
-    keys = c("population", "learner", "metric"),
-    statistics = c("n", "lower", "upper"),
-    optional_keys = c("target", "margin", "estimator"), kept = "curve",
-    format = function(x, name) trimws(format_count(x[[name]])),
-    notes = size_notes
-  )
-}
-
 check_goal <- function(target, margin, metrics, call) {
   if (is.null(target) == is.null(margin)) {
     raise_error(
@@ -131,8 +122,8 @@ check_goal <- function(target, margin, metrics, call) {
   as.double(unname(values))
 }
 
-# The sizes that a search will try are not known, so this counts only the first,
-# which it is sure of.
+# Only the first size of each search is known beforehand, so only its fits are
+# counted against the limit.
 check_size_fits <- function(cases, goals, reps, call) {
   sizes <- lapply(goals, function(goal) starting_size(goal$sizes))
   fits <- unlist(Map(function(goal, n) {
@@ -141,9 +132,9 @@ check_size_fits <- function(cases, goals, reps, call) {
   check_fit_count(Map(at_size, cases, sizes), fits, call)
 }
 
-# Small samples have problems, such as separation, that a study of the size
-# found would not have. So only those of the size nearest the answer are
-# reported.
+# Searches for one case's size. A learner may have problems, such as separation,
+# only in the small samples that the search passes through. So only the problems
+# at the size nearest the answer are reported.
 case_size <- function(case, goal, reps, run) {
   problems <- list()
   measure <- function(n) {
@@ -191,7 +182,8 @@ size_part <- function(case, goal, curve, finished) {
   )
 }
 
-# A few samples settle a size that is far from the answer.
+# One row of the curve. A tenth of the replicates are run first, and suffice if
+# they clearly show whether this size meets the goal.
 measure_size <- function(case, goal, reps, run) {
   usual <- if (length(case$code) > 0) default_reps_in_r else goal$reps(case$n)
   reps <- choose_reps(reps, case$learner, usual)
@@ -223,32 +215,38 @@ size_result <- function(parts, cases) {
   new_result("sample_size", all$table, details)
 }
 
-# Finds where a noisy curve enters a range of acceptable values, and stays.
-#
-# A curve is a data frame with a row for each size tried, in order: `n`, the
-# `value`, its 95% limits `lower` and `upper`, and `reps`. An answer's own
-# limits are the sizes at which those limits cross. They miss the true size only
-# if the curve's limits miss the true value there, so they need no model of the
-# curve.
-
-# The search starts here, because smaller samples can stop a user's learner.
-first_size <- 20
-
-# A small sample can meet a goal by the luck of a coarse scale, such as an error
-# rate in tenths. Below this size, twice as many rows must meet the goal too.
-trusted_size <- 200
-
-# Between sizes in this ratio, a straight line is within 0.1% of a power law.
-finest_ratio <- 1.1
-
-most_sizes <- 40
-
-starting_size <- function(sizes) {
-  min(max(first_size, sizes[[1]]), sizes[[2]])
+#' @export
+verb_record.sample_size <- function(x) {
+  new_verb(
+    "Sample size needed",
+    keys = c("population", "learner", "metric"),
+    statistics = c("n", "lower", "upper"),
+    optional_keys = c("target", "margin", "estimator"), kept = "curve",
+    format = function(x, name) trimws(format_count(x[[name]])),
+    notes = size_notes
+  )
 }
 
+size_notes <- function(x) {
+  c(
+    event_note(x),
+    "lower and upper are 95% limits for the noise of the simulation. They take
+     the population as given."
+  )
+}
+
+# The search -------------------------------------------------------------------
+
+# Finds the size from which a noisy curve stays in a range of acceptable values.
+#
+# A curve is a data frame with a row for each size tried, in order: `n`, the
+# `value`, its 95% limits `lower` and `upper`, and `reps`. The answer's limits
+# are the sizes at which the curve's limits enter the range. They miss the true
+# size only if the curve's limits miss the true value at that size, so they need
+# no model of the curve.
+#
 # `measure` is a function of a size that returns its row of the curve. `sizes`
-# and `acceptable` are ranges. `keep` is given the curve so far.
+# and `acceptable` are ranges.
 search_sizes <- function(measure, sizes, acceptable, keep = ignore) {
   curve <- measure(starting_size(sizes))
   while (nrow(curve) < most_sizes) {
@@ -263,23 +261,21 @@ search_sizes <- function(measure, sizes, acceptable, keep = ignore) {
   curve
 }
 
-# How far each value lies outside the acceptable range: at least, by its
-# estimate, and at most. Values inside the range give 0 or less.
-shortfalls <- function(curve, acceptable) {
-  outside <- function(low, high) {
-    beyond <- pmax(acceptable[[1]] - low, high - acceptable[[2]], na.rm = TRUE)
-    replace(beyond, is.na(beyond), Inf)
-  }
-  list(
-    least = outside(curve$upper, curve$lower),
-    estimate = outside(curve$value, curve$value),
-    most = outside(curve$lower, curve$upper)
-  )
-}
+# The search starts here, because smaller samples can stop a user's learner.
+first_size <- 20
 
-# For each kind of shortfall, the last row that falls short, or 0.
-last_short_rows <- function(short) {
-  vapply(short, function(x) max(0L, which(x > 0)), integer(1))
+# A small sample can meet a goal by the luck of a coarse scale, such as an error
+# rate in tenths. Below this size, twice as many rows must meet the goal too.
+trusted_size <- 200
+
+# The search stops between sizes in this ratio, where a straight line is within
+# 0.1% of a power law.
+finest_ratio <- 1.1
+
+most_sizes <- 40
+
+starting_size <- function(sizes) {
+  min(max(first_size, sizes[[1]]), sizes[[2]])
 }
 
 # Doubles until the goal is surely met, halves until it is surely not, and then
@@ -301,6 +297,25 @@ next_size <- function(curve, sizes, acceptable) {
   wide <- exact | n[rows + 1] > finest_ratio * n[rows]
   row <- rows[wide & n[rows + 1] > n[rows] + 1][1]
   unname(pmax(round(sqrt(n[row] * n[row + 1])), n[row] + 1))
+}
+
+# How far each value lies outside the acceptable range: the `least` and `most`
+# that its limits allow, and its `estimate`. A value inside gives 0 or less.
+shortfalls <- function(curve, acceptable) {
+  outside <- function(low, high) {
+    beyond <- pmax(acceptable[[1]] - low, high - acceptable[[2]], na.rm = TRUE)
+    replace(beyond, is.na(beyond), Inf)
+  }
+  list(
+    least = outside(curve$upper, curve$lower),
+    estimate = outside(curve$value, curve$value),
+    most = outside(curve$lower, curve$upper)
+  )
+}
+
+# For each kind of shortfall, the last row that falls short, or 0.
+last_short_rows <- function(short) {
+  vapply(short, function(x) max(0L, which(x > 0)), integer(1))
 }
 
 # The answer `n` with its limits. Where the last size falls short, `n` is NA.
