@@ -193,7 +193,7 @@ lost_split_words <- function(observed, headline) {
 # A fitted model or a workflow computes its terms afresh in each fit.
 shared_term_words <- function(audited) {
   blueprint <- audited$real$blueprint
-  bases <- names(blueprint$terms)[blueprint$plan$widths > 1]
+  bases <- names(blueprint$terms)[blueprint$expansion$widths > 1]
   terms <- union(blueprint$pooled, bases)
   if (length(terms) > 0 && !reads_own_columns(audited$learner)) {
     sprintf("We computed %s once, from all the rows.", and_list(terms))

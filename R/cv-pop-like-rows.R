@@ -10,7 +10,7 @@
 # link with the response. Every blur uses the same random numbers.
 row_maker <- function(study, size, seed) {
   real <- study$real
-  is_plain <- is.null(real$variables) && is.null(real$blueprint$plan)
+  is_plain <- is.null(real$variables) && is.null(real$blueprint$expansion)
   columns <- if (is_plain) as.list(real$x) else real_columns(study)
   inputs <- intersect(names(columns), input_names(real))
   ranks <- lapply(columns[inputs], value_ranks, real$y)

@@ -250,20 +250,21 @@ encode_predictors <- function(formula, model, response, source, call) {
   field <- function(name) lapply(encoded, `[[`, name)
 
   attributes <- field("attribute")
-  plan <- NULL
+  expansion <- NULL
   if (any(widths > 1) || any(lengths(model$terms) > 1)) {
-    plan <- plan_products(model, widths, encoded, length(rows), call)
-    plan <- c(plan, list(widths = widths, columns = field("column")))
-    blueprint$plan <- plan
-    products <- lapply(plan$products, compute_product, attributes)
-    values <- append_products(values, products, plan)
-    encoded <- append_products(encoded, lapply(products, encode_column), plan)
+    expansion <- expand_terms(model, widths, encoded, length(rows), call)
+    blueprint$expansion <- expansion
+    products <- lapply(expansion$products, compute_product, attributes)
+    values <- append_products(values, products, expansion)
+    encoded <- append_products(
+      encoded, lapply(products, encode_column), expansion
+    )
   }
   dataset <- new_dataset(length(rows), levels(response$y), field("attribute"))
-  dataset$no_intercept <- if (lacks_intercept(model, whole, plan)) TRUE
+  dataset$no_intercept <- if (lacks_intercept(model, whole, expansion)) TRUE
   list(
     x = new_frame(values, length(rows)),
-    dataset = with_parts(dataset, plan, attributes),
+    dataset = with_parts(dataset, expansion, attributes),
     label_counts = label_counts,
     blueprint = c(list(columns = field("column")), blueprint)
   )

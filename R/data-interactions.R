@@ -13,12 +13,15 @@ unorder_crossed <- function(values, terms) {
   values
 }
 
-# Says how predictors are made from the `encoded` columns, of which each
-# variable has `widths`. Returns the `main` columns, which are kept as they are;
-# the `products`; and the levels of each column that are `unseen` in these rows.
-# A product lists its parts' `column` and `level`, and names in `contrast` the
-# columns whose first level its term leaves out.
-plan_products <- function(model, widths, encoded, rows, call) {
+# An expansion says how predictors are made from the `encoded` columns. It is a
+# list of:
+#   main      the columns that are kept as they are
+#   products  for each, its parts' `column` and `level`, and as `contrast` the
+#             columns whose first level its term leaves out
+#   unseen    the levels of each column that these rows lack
+#   widths    the number of columns of each variable
+#   columns   the description of each column
+expand_terms <- function(model, widths, encoded, rows, call) {
   columns_of <- split(seq_along(encoded), rep(seq_along(widths), widths))
   is_main <- lengths(model$terms) == 1
   crossed <- unique(unlist(model$terms[!is_main]))
@@ -40,7 +43,8 @@ plan_products <- function(model, widths, encoded, rows, call) {
     products = name_products(
       as.list(products), lapply(encoded, function(x) x$column$labels)
     ),
-    unseen = unseen
+    unseen = unseen, widths = widths,
+    columns = lapply(encoded, `[[`, "column")
   )
 }
 
@@ -149,21 +153,21 @@ compute_product <- function(product, attributes, unseen = NULL) {
 }
 
 # Keeps the main effects among `columns`, and adds one element for each product.
-append_products <- function(columns, products, plan) {
-  columns <- c(columns[plan$main], products)
+append_products <- function(columns, products, expansion) {
+  columns <- c(columns[expansion$main], products)
   rlang::set_names(columns, make.unique(rlang::names2(columns)))
 }
 
 # A linear model computes a product afresh where its training rows lack a level.
 # So the dataset gets the `crossed` columns, and each product that has a level
-# gets its `parts` among them. `attributes` are those of the plan's columns.
-# A crossed column of `text` also keeps its labels.
-with_parts <- function(dataset, plan, attributes) {
-  has_level <- vapply(plan$products, function(x) !all(is.na(x$level)), NA)
+# gets its `parts` among them. `attributes` are those of the expansion's
+# columns. A crossed column of `text` also keeps its labels.
+with_parts <- function(dataset, expansion, attributes) {
+  has_level <- vapply(expansion$products, function(x) !all(is.na(x$level)), NA)
   if (!any(has_level)) {
     return(dataset)
   }
-  products <- plan$products[has_level]
+  products <- expansion$products[has_level]
   crossed <- unique(unlist(lapply(products, `[[`, "column")))
   position <- match(seq_along(attributes), crossed) - 1L
   add_parts <- function(attribute, product) {
@@ -174,20 +178,22 @@ with_parts <- function(dataset, plan, attributes) {
     )
     attribute
   }
-  at <- length(plan$main) + which(has_level)
+  at <- length(expansion$main) + which(has_level)
   dataset$attributes[at] <- Map(add_parts, dataset$attributes[at], products)
   add_text <- function(attribute, column) {
     attribute$text <- if (column$type == "character") column$labels
     attribute
   }
-  dataset$crossed <- Map(add_text, attributes[crossed], plan$columns[crossed])
+  dataset$crossed <- Map(
+    add_text, attributes[crossed], expansion$columns[crossed]
+  )
   dataset
 }
 
 # Whether a model with an intercept differs from the formula's. It does not if
 # some term has an indicator for every combination of its levels. With no
 # intercept, R codes the first nominal main effect in that way.
-lacks_intercept <- function(model, values, plan) {
+lacks_intercept <- function(model, values, expansion) {
   if (attr(model$design, "intercept") == 1) {
     return(FALSE)
   }
@@ -195,7 +201,7 @@ lacks_intercept <- function(model, values, plan) {
   types <- vapply(main, column_type, character(1))
   is_cell <- function(x) !anyNA(x$level) && length(x$contrast) == 0
   !any(types %in% c(nominal_types, "ordered")) &&
-    !any(vapply(plan$products, is_cell, logical(1)))
+    !any(vapply(expansion$products, is_cell, logical(1)))
 }
 
 check_intercept <- function(dataset, learner_label, call) {

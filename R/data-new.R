@@ -4,22 +4,26 @@
 # in training.
 encode_new_data <- function(blueprint, newdata, call = caller_env()) {
   check_blueprint(blueprint, call)
-  plan <- blueprint[["plan"]]
+  expansion <- blueprint[["expansion"]]
   source <- new_source(newdata, "newdata", blueprint$env, call)
   source <- align_source(blueprint, source, call)
-  values <- evaluate_new_terms(blueprint$terms, plan$widths, source, call)
+  values <- evaluate_new_terms(blueprint$terms, expansion$widths, source, call)
   values <- split_bases(values)
   attributes <- Map(
     function(x, column, name) encode_new_column(x, column, name, call),
-    values, (plan %||% blueprint)$columns, names(values)
+    values, (expansion %||% blueprint)$columns, names(values)
   )
-  if (is.null(plan)) {
+  if (is.null(expansion)) {
     return(new_dataset(source$rows, blueprint$classes, attributes))
   }
-  products <- lapply(plan$products, compute_product, attributes, plan$unseen)
-  predictors <- append_products(attributes, lapply(products, rank_values), plan)
+  products <- lapply(
+    expansion$products, compute_product, attributes, expansion$unseen
+  )
+  predictors <- append_products(
+    attributes, lapply(products, rank_values), expansion
+  )
   dataset <- new_dataset(source$rows, blueprint$classes, predictors)
-  with_parts(dataset, plan, attributes)
+  with_parts(dataset, expansion, attributes)
 }
 
 check_blueprint <- function(blueprint, call) {
@@ -29,26 +33,26 @@ check_blueprint <- function(blueprint, call) {
   intact <- identical(types, c("list", "list", "environment")) &&
     all(vapply(parts$terms, is_variable, logical(1))) &&
     all(vapply(parts$columns, describes_column, logical(1))) &&
-    fits_plan(parts$terms, parts$columns, blueprint[["plan"]])
+    fits_expansion(parts$terms, parts$columns, blueprint[["expansion"]])
   if (!intact) {
     raise_altered("its description of the columns is not valid", call)
   }
 }
 
-fits_plan <- function(terms, columns, plan) {
-  if (is.null(plan)) {
+fits_expansion <- function(terms, columns, expansion) {
+  if (is.null(expansion)) {
     return(identical(names(terms), names(columns)))
   }
-  if (!is.list(plan) || !is.integer(plan$widths)) {
+  if (!is.list(expansion) || !is.integer(expansion$widths)) {
     return(FALSE)
   }
-  parts <- unlist(lapply(plan$products, `[`, "column"))
+  parts <- unlist(lapply(expansion$products, `[`, "column"))
   isTRUE(all(
-    length(plan$widths) == length(terms),
-    sum(plan$widths) == length(plan$columns),
-    vapply(plan$columns, describes_column, logical(1)),
-    c(plan$main, parts) %in% seq_along(plan$columns),
-    length(plan$main) + length(plan$products) == length(columns)
+    length(expansion$widths) == length(terms),
+    sum(expansion$widths) == length(expansion$columns),
+    vapply(expansion$columns, describes_column, logical(1)),
+    c(expansion$main, parts) %in% seq_along(expansion$columns),
+    length(expansion$main) + length(expansion$products) == length(columns)
   ))
 }
 
@@ -85,7 +89,8 @@ align_source <- function(blueprint, source, call) {
 
 # The columns whose values are only ever matched with the labels of training.
 matched_by_label <- function(blueprint) {
-  labels <- lapply((blueprint[["plan"]] %||% blueprint)$columns, `[[`, "labels")
+  columns <- (blueprint[["expansion"]] %||% blueprint)$columns
+  labels <- lapply(columns, `[[`, "labels")
   labelled <- names(labels)[!vapply(labels, is.null, logical(1))]
   inputs <- blueprint$inputs
   c(setdiff(labelled, names(inputs)), names(Filter(is.factor, inputs)))

@@ -175,7 +175,7 @@ places_unseen <- function(spec) {
 # reference level than the encoder's in many locales. A generator's later draws
 # have the encoder's products, so there its order stands throughout.
 with_sorted_text <- function(population) {
-  if (length(population[["blueprint"]]$plan$products) > 0) {
+  if (length(population[["blueprint"]]$expansion$products) > 0) {
     return(text_as_factors(population))
   }
   crossed <- population[["dataset"]][["crossed"]]

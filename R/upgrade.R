@@ -23,6 +23,21 @@ from_format_1.cvmoments_population <- function(x) {
     x$dataset$response_kind <- x$response_kind
     x$roles <- list(group = x[["group"]])
   }
+  upgrade_blueprint(x)
+}
+
+# Trees and networks -----------------------------------------------------------
+
+#' @export
+from_format_1.cvmoments_model <- function(x) {
+  upgrade_blueprint(x)
+}
+
+# The blueprint of a model, or of a generator, called its expansion `plan`.
+upgrade_blueprint <- function(x) {
+  if (is.list(x[["blueprint"]])) {
+    names(x$blueprint)[names(x$blueprint) == "plan"] <- "expansion"
+  }
   x
 }
 

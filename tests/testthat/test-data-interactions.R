@@ -91,7 +91,7 @@ test_that("a tree splits on a product, and predicts new rows from it", {
   expect_output(print(tree), "a:c")
   new <- data.frame(a = c(2, -2), c = 1, b = 0.5)
   expect_identical(as.character(predict(tree, new)), c("TRUE", "FALSE"))
-  tree$blueprint$plan$main <- 99L
+  tree$blueprint$expansion$main <- 99L
   expect_error(predict(tree, new), class = "cvmoments_error_altered")
 })
 

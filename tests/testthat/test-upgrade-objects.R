@@ -96,3 +96,16 @@ test_that("a saved learner takes the default of an argument added since", {
   newer$settings$unknown <- 1
   expect_error(run(newer), "parts do not fit", class = "cvmoments_error")
 })
+
+test_that("a generator of format 1 keeps its interactions", {
+  population <- pop_generator(y ~ x * g, function(n) {
+    data.frame(x = rnorm(n), g = sample(gl(2, 1), n, TRUE), y = rnorm(n))
+  })
+  older <- population
+  older$format_version <- 1L
+  older$blueprint$plan <- older$blueprint$expansion
+  older$blueprint$expansion <- NULL
+  rows <- sample_rows(older, 9, seed = 1)
+  expect_named(rows, c("x", "g", "x:g2", "y"))
+  expect_identical(rows, sample_rows(population, 9, seed = 1))
+})
