@@ -257,9 +257,9 @@ mean_truths <- function(case, reps, run) {
   means <- bind_frames(lapply(sets, function(metrics) {
     case$metrics <- metrics
     study <- curve_study(case)
-    plan <- plan_case(case, study, request, run$call)
+    selection <- case_selection(case, study, request, run$call)
     share <- share_of_run(run, 1 / length(sets))
-    case_moments(case, study, plan, request, share)$table
+    case_moments(case, study, selection, request, share)$table
   }))
   take_rows(means, match(labels, means$metric))
 }
@@ -299,7 +299,7 @@ coverage_row <- function(setting, sums, mean_error, n, scale) {
       lapply(fields, where_defined(moments)$mean)
     },
     steps = function(setting) statistic_steps(names(fields), 1 / n, 0),
-    sources = function(setting) list(estimate_source("width", NULL, scale)),
+    watches = function(setting) list(watch_estimate("width", NULL, scale)),
     scale = scale
   )
   row <- summarise_setting(sums, simulation, setting, numeric(), names(fields))

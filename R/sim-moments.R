@@ -15,7 +15,7 @@
 #   steps        function of a setting, which returns statistic_steps()
 #   variance     the name of the statistic that `precision` is about, or NULL if
 #                it is not simulated
-#   sources      function of a setting, which returns its watches, as
+#   watches      function of a setting, which returns its watches, as
 #                R/sim-rare-samples.R describes them
 #   fresh_rows   how many new rows measure each true value; see fresh_rows()
 #   control      the known moments of a control variate, or NULL
@@ -62,7 +62,7 @@ study_moments <- function(cases, studies, request, seed, threads, finish,
   check_kept(studies, request, call)
   run <- new_run(seed, threads, length(cases), call)
   selections <- Map(
-    function(case, study) plan_case(case, study, request, call),
+    function(case, study) case_selection(case, study, request, call),
     cases, studies
   )
   fits <- Map(count_study_fits, cases, studies, selections, list(request))
@@ -92,7 +92,7 @@ check_kept <- function(studies, request, call) {
 }
 
 # A case's selection of exact columns, or NULL if it is only simulated.
-plan_case <- function(case, study, request, call) {
+case_selection <- function(case, study, request, call) {
   if (request$method != "simulate" && !is.null(study$exact_spec)) {
     # Exact work is weighed against a simulation of at least the typical length,
     # since a shorter one would be imprecise.

@@ -15,7 +15,7 @@
 # What to watch ----------------------------------------------------------------
 
 # `scale` is one setting's, or NULL for the error rate.
-estimate_source <- function(field, mean, scale) {
+watch_estimate <- function(field, mean, scale) {
   list(fields = field, max_change = plausible_change(scale), mean = mean)
 }
 

@@ -117,7 +117,7 @@ summarise_setting <- function(sums, simulation, setting, known, wanted,
   # standard error allows for that, and so is never 0.
   steps <- simulation$steps(setting)[wanted] * statistic_units(wanted, scale)
   error <- sqrt(result$error^2 + (steps / reps)^2)
-  watches <- if (!is.null(simulation$sources)) simulation$sources(setting)
+  watches <- if (!is.null(simulation$watches)) simulation$watches(setting)
   allowance <- rare_allowance(
     moments, watches, bounds, evaluate, error, scale$unit
   )

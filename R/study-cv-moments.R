@@ -203,7 +203,7 @@ cv_study <- function(case, folds, repeats, stratify, request) {
       steps = function(setting) {
         statistic_steps(cv_statistics, 1 / n, step, folds[[setting]])
       },
-      sources = cv_watches(case, folds, work, average_ties, scale),
+      watches = cv_watches(case, folds, work, average_ties, scale),
       variance = if (work$with_estimate) "var_ce",
       control = if (average_ties && work$with_estimate) bayes_control(case),
       fresh_rows = fresh_rows(case)
@@ -274,7 +274,7 @@ cv_formulas <- function(moments, known, n, folds, average_ties, unit) {
 # The watches of each setting; see R/sim-rare-samples.R.
 cv_watches <- function(case, folds, work, average_ties, scale) {
   field <- if (average_ties) "averaged" else "drawn"
-  estimate <- estimate_source(field, "mean_ce", scale)
+  estimate <- watch_estimate(field, "mean_ce", scale)
   truth <- pair <- watch_truth("mean_ge", case, scale)
   pair[c("fields", "mean")] <- list(c("pair_first", "pair_second"), "mean_ce")
   flip <- if (is.null(scale)) majority_flip(case$population, case$n) else 0

@@ -147,10 +147,10 @@ estimator_study <- function(case, estimators, call, sampling = "fresh") {
       estimator_formulas(moments, scale$unit[[setting]], shown[[setting]])
     },
     steps = function(setting) steps,
-    sources = function(setting) {
+    watches = function(setting) {
       own <- scale_at(scale, setting)
       list(
-        estimate_source("estimate", NULL, own),
+        watch_estimate("estimate", NULL, own),
         watch_truth(NULL, case, own)
       )
     },

@@ -116,7 +116,7 @@ holdout_study <- function(case, fractions, sampling, request) {
         loss <- if (from_truth) step else 1 / n_test[[setting]]
         statistic_steps(holdout_statistics, loss, step)
       },
-      sources = holdout_watches(case, n_test, c(tested, judged), auto, scale),
+      watches = holdout_watches(case, n_test, c(tested, judged), auto, scale),
       variance = if (tested || from_truth) "var_he",
       fresh_rows = fresh_rows(case)
     )
@@ -201,7 +201,7 @@ derived_holdout_formulas <- function(moments, known, n_test) {
 holdout_watches <- function(case, n_test, simulated, average_ties, scale) {
   population <- case$population
   field <- if (average_ties) "averaged" else "drawn"
-  estimate <- estimate_source(field, "mean_he", scale)
+  estimate <- watch_estimate(field, "mean_he", scale)
   truth <- watch_truth("mean_ge", case, scale)
   cell <- if (is.null(scale) && has_known_masses(population)) {
     max(cell_gaps(population))

@@ -93,7 +93,7 @@ curve_study <- function(case) {
     steps = function(setting) {
       c(mean_ge = truth_step(case$population, case$n), undefined = 1)
     },
-    sources = function(setting) {
+    watches = function(setting) {
       own <- if (!is.null(scale)) scale_at(scale, setting)
       list(watch_truth("mean_ge", case, own))
     },

@@ -55,8 +55,8 @@ acceptable_values <- function(metric, target, call) {
 simulate_mean_truth <- function(case, reps, run) {
   request <- with_undefined_share(curve_request("auto", reps), list(case))
   study <- curve_study(case)
-  plan <- plan_case(case, study, request, run$call)
-  row <- case_moments(case, study, plan, request, run)$table
+  selection <- case_selection(case, study, request, run$call)
+  row <- case_moments(case, study, selection, request, run)$table
   usable <- (row[["undefined"]] %||% 0) <= most_undefined
   value <- if (usable) row$mean_ge else NA_real_
   function(level) {

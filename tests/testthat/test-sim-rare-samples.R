@@ -63,7 +63,7 @@ test_that("errors scale with the metric, whose range may pass 1", {
         list(mean_ge = moments$mean("truth"), var_ge = moments$cov("truth"))
       },
       steps = function(setting) statistic_steps(wanted, 0.1, 0.1),
-      sources = function(setting) list(estimate_source("truth", NULL, scale)),
+      watches = function(setting) list(watch_estimate("truth", NULL, scale)),
       scale = scale
     )
     summarise_setting(sums, simulation, 1, numeric(), wanted)
