@@ -38,11 +38,12 @@ cv_error <- function(formula, data, learner, folds = 10, ..., repeats = 1,
                      threads = NULL) {
   check_no_dots(...)
   call <- current_env()
-  encoded <- encode_data(formula, data, roles = new_roles(group, call))
-  cases <- data_cases(encoded, learner)
+  inputs <- read_inputs(formula, data, learner, group, NULL, call)
+  encoded <- inputs$encoded
+  cases <- data_cases(encoded, inputs$learner)
   repeats <- check_whole(repeats, 1, max(1, max_rows %/% nrow(encoded$x)))
   stratify <- check_flag(stratify)
-  sample <- data_sample(encoded, data)
+  sample <- inputs$sample
   plan <- if (is.list(folds) || length(folds) > 1) {
     check_suits_own_folds(repeats, stratify)
     own_folds_plan(folds, sample, call)

@@ -103,8 +103,9 @@ split_columns <- function(found, metric) {
   )
 }
 
-# What the fit to all the rows gives: the estimates of the plans that need
-# nothing more, as `own`, and the two values that the bootstraps start from.
+# The values that come from one fit to all the rows. `own` has the estimates of
+# the plans that make no splits. The bootstraps correct the apparent value, and
+# .632+ also needs the value without information.
 full_fit_values <- function(case, plans, run) {
   own <- Filter(function(plan) is.null(plan$splitter), plans)
   wanted <- unique(unlist(lapply(plans, `[[`, "full_fit")))

@@ -155,7 +155,8 @@ evaluate_quietly <- function(expr, source, row = NULL) {
 
 # A predictor may be part of the response, as in `I(after - before) ~ before`.
 # That gives the response away if the predictors read every column in it, or if
-# a `pooled` term mixes one of them with other columns, as `ave(after, g)` does.
+# a term that reads other rows (those named in `pooled`) mixes one of them with
+# other columns, as `ave(after, g)` does.
 check_response_unread <- function(response, variables, pooled, source, call) {
   parts <- select_columns(term_inputs(response, source), source)
   is_call <- vapply(variables, is.call, logical(1))

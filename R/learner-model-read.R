@@ -269,8 +269,8 @@ check_terms_unleaked <- function(formula, data, call) {
 }
 
 # The values of names that are not columns, such as `k` in I(x > k), and the
-# user's own functions. If the data are gone, constants are the short values
-# that are not a term in themselves.
+# user's own functions. A name counts as a column if it is a whole term, or if
+# its value is as long as the data.
 find_constants <- function(exprs, columns, rows, env) {
   whole_terms <- variables_in(Filter(is.symbol, exprs))
   variables <- variables_in(exprs)
@@ -433,7 +433,9 @@ check_weights_usable <- function(weights, name, weight_type, call) {
       c(
         "The model has the weights {.code {name}}, so give {.arg weight_type} to
          say what they mean.",
-        rlang::set_names(meanings, "*")
+        rlang::set_names(meanings, "*"),
+        i = "As a {.arg learner}, give
+             {.code learner_model(model, weight_type = )}."
       ),
       "weights", call
     )

@@ -116,7 +116,8 @@ vctrs_methods <- function(verbs) {
 }
 
 # vctrs slices a result without its details, so they may describe rows that are
-# gone. Of two runs, only what their metrics' labels stand for is safe to keep.
+# gone. When two results meet, only the detail that describes their metrics is
+# therefore kept.
 result_ptype2 <- function(x, y, ...) {
   x <- whole_result(x)
   y <- whole_result(y)

@@ -54,8 +54,8 @@ row_detail <- function(x, name, rows = x) {
   }
 }
 
-# The range and unit of each row's metric. Any but the error rate that has left
-# no detail named "scale" is taken to have no bounds.
+# The range and unit of each row's metric. Where the detail "scale" lacks a row,
+# an error rate lies within 0 and 1, and any other metric has no bounds.
 row_scales <- function(x, rows = x) {
   stated <- row_detail(x, "scale", rows)
   of_errors <- is_error_rate(x, rows)
@@ -76,7 +76,8 @@ run_details <- function(x) {
 kept_detail <- function(x, name, remedy = NULL, call = caller_env()) {
   hints <- c(
     i = remedy,
-    i = "Binding keeps them only in {.fn rbind} of results with distinct keys."
+    i = "They are lost by any binding but {.fn rbind} of results with distinct
+         keys, and a result from an older version may never have had them."
   )
   detail <- result_detail(x, name) %||%
     raise_error(c("{.arg x} has no {name}.", hints), "argument", call)

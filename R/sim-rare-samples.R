@@ -103,8 +103,8 @@ rare_samples_seen <- function(moments, fields, unit) {
   }
 }
 
-# How much one more rare sample could change each statistic. A statistic whose
-# error comes mostly from ordinary samples feels only the side effect.
+# How much one more rare sample could change each statistic. If its error comes
+# mostly from ordinary samples, only the watch's `side_effect` is applied to it.
 rare_effect <- function(moments, watch, seen, known, evaluate) {
   values <- evaluate(moments)
   effect_of <- function(changed) {

@@ -81,11 +81,15 @@ upgrade_adapter <- function(learner) {
 
 # Estimators -------------------------------------------------------------------
 
-# Repeated holdouts had no `pool`, and were always averaged.
+# Repeated holdouts had no `pool`, and were always averaged. A list of rows could
+# only hold test rows.
 #' @export
 from_format_1.cvmoments_estimator <- function(x) {
   if (identical(x$kind, "holdout")) {
     x$settings$pool <- FALSE
+  }
+  if (identical(x$kind, "splits")) {
+    x$settings$splits$stated <- TRUE
   }
   x
 }
@@ -135,10 +139,21 @@ format_1_metrics <- function(x) {
   kind <- stated("cases", "metric_kind")
   of_numbers <- !is.na(stated("squared", "learner"))
   label <- or_else(as.character(x[["metric"]] %||% kind), kind)
-  label <- or_else(label, ifelse(of_numbers, "squared_error", "error"))
+  usual <- ifelse(of_numbers, "squared_error", "error")
+  label <- or_else(label, replace(usual, has_lost_details(x), NA))
   kind <- or_else(kind, ifelse(label %in% names(format_1_titles), label, NA))
   title <- or_else(stated("cases", "metric_title"), format_1_titles[label])
   list2DF(list(metric = label, kind = kind, title = title))
+}
+
+# Binding by dplyr or vctrs dropped the details, and with them the metric.
+has_lost_details <- function(x) {
+  name <- if (inherits(x, "cv_error")) "folds" else "cases"
+  detail <- attr(x, "details")[[name]]
+  if (is.null(detail)) {
+    return(rep(name == "folds", nrow(x)))
+  }
+  !rows_in(x, detail, intersect(result_keys(x), names(detail)))
 }
 
 format_1_titles <- c(

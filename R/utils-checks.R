@@ -147,7 +147,7 @@ up_to_date <- function(x, version, arg, call) {
       "format", call
     )
   }
-  if (version < format_version) with_format_version(from_format_1(x)) else x
+  if (version == 1) with_format_version(from_format_1(x)) else x
 }
 
 # Its methods are in R/upgrade.R.

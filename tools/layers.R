@@ -33,7 +33,7 @@ upward <- which(layer_of(caller$file) < layer_of(callee$file))
 problems <- c(
   sprintf("%s is in no layer", unplaced),
   sprintf(
-    "%s (%s) uses %s (%s), which is above it",
+    "%s (%s) uses %s (%s), which is in a later layer",
     caller$name[upward], caller$file[upward],
     callee$name[upward], callee$file[upward]
   )

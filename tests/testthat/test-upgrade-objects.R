@@ -109,3 +109,22 @@ test_that("a generator of format 1 keeps its interactions", {
   expect_named(rows, c("x", "g", "x:g2", "y"))
   expect_identical(rows, sample_rows(population, 9, seed = 1))
 })
+
+test_that("a saved list of splits holds test rows, however many", {
+  older <- est_splits(list(11:32))
+  older$format_version <- 1L
+  fit <- lm(mpg ~ wt, mtcars[1:10, ])
+  expect_equal(
+    cv_estimate(mpg ~ wt, mtcars, learner_linear(), older)$estimate,
+    mean((mtcars$mpg - predict(fit, mtcars))[11:32]^2)
+  )
+})
+
+test_that("a saved error that has lost its details is given no metric", {
+  older <- cv_error(mpg ~ wt, mtcars, learner_linear(), seed = 1)
+  older <- structure(
+    unclass(older)[c("learner", "folds", "error")],
+    class = class(older), row.names = 1L, format_version = 1L, details = list()
+  )
+  expect_identical(tidy(older)$metric, NA_character_)
+})
