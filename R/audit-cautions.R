@@ -10,6 +10,7 @@ audit_cautions <- function(audit, audited, found) {
     if (isTRUE(found$stopped)) stopped_early,
     flattery_caution(audited, found$chosen),
     if (isTRUE(found$splits_show_more)) own_splits_caution(headline, found),
+    split_groups_caution(audited),
     undefined_caution(headline, !is.null(found[["intervals"]])),
     rare_class_caution(audited$real),
     few_groups_caution(audited$units),
@@ -58,6 +59,21 @@ own_splits_caution <- function(headline, found) {
      tidy(x$observed, \"folds\") shows how much your splits vary.",
     and_list(figures)
   )
+}
+
+split_groups_caution <- function(audited) {
+  grouping <- audited$grouping_of_splits
+  if (!is.null(grouping)) {
+    sprintf(
+      "The rows look grouped: %s. Your splits keep each group whole, so %s. To
+       treat the rows as independent, give group = FALSE.", grouping$evidence,
+      if (is.null(audited$group)) {
+        sprintf("an interval would need at least %d groups", fewest_units)
+      } else {
+        "the estimate and its interval are for new groups"
+      }
+    )
+  }
 }
 
 undefined_caution <- function(headline, has_intervals) {
@@ -144,8 +160,7 @@ widening_caution <- function(grouping) {
 # Repeats within a group stay on one side of a split, and do no harm.
 repeated_caution <- function(audited) {
   x <- input_columns(audited, kept_columns(audited))
-  cells <- data.frame(vctrs::vec_group_id(x), audited$sample$group)
-  x <- take_rows(x, vctrs::vec_duplicate_id(cells) == seq_len(nrow(x)))
+  x <- take_rows(x, once_a_group(x, audited$sample$group))
   if (repeat_unduly(x)) {
     sprintf(
       "Repeated rows: %s have the same predictors as a row of another group. If

@@ -40,7 +40,7 @@ check_leaks <- function(audited, run) {
       i <- which.max(worse_by / by_group$se_estimate)
       figures <- c(by_row$estimate[[i]], by_group$estimate[[i]])
       refuse_leak(
-        grouping, leak_words(metrics[[i]]$title, figures), audited,
+        grouping, leak_words(metrics[i], figures, audited$group), audited,
         by_row = figures[[1]], by_group = figures[[2]]
       )
     }
@@ -67,12 +67,39 @@ leak_trial <- function(audited, label) {
   case$metrics <- case$metrics[!calibration | all(calibration)]
   sample <- audited$sample
   if (!is.null(label)) {
-    case$population$dataset$group <- as_group_codes(label)
+    case$population$dataset$group <- trial_groups(label, sample$group)
     sample$groups <- max(case$population$dataset$group) + 1
   }
   units <- sample_units(sample, by_group = TRUE)
   methods <- split_methods(case, units, leak_splits, audited$call)
   list(case = case, methods = methods)
+}
+
+# Groups that are `given` stay whole too, unless they cross the suspected ones
+# so much that too little would be left to split.
+trial_groups <- function(label, given) {
+  codes <- as_group_codes(label)
+  if (is.null(given)) {
+    return(codes)
+  }
+  both <- join_groups(list(codes, given))
+  if (max(tabulate(both + 1)) <= length(both) / 5) both else codes
+}
+
+# Codes for the smallest groups that divide no group of any of the `labels`.
+join_groups <- function(labels) {
+  first <- seq_along(labels[[1]])
+  repeat {
+    before <- first
+    for (label in labels) {
+      sorted <- order(first)
+      first <- first[sorted][match(label, label[sorted])]
+    }
+    first <- first[first]
+    if (identical(first, before)) {
+      return(as_group_codes(first))
+    }
+  }
 }
 
 # Codes from 0. A row with no label is a group of its own.
@@ -90,12 +117,13 @@ count_leak_fits <- function(audited) {
   count_interval_fits(unlist(trials, recursive = FALSE))
 }
 
-leak_words <- function(title, figures) {
+leak_words <- function(metric, figures, group) {
   decimals <- max(0, 2 - floor(log10(max(abs(figures)))))
   shown <- sprintf("%.*f", decimals, figures)
   sprintf(
-    "The %s is %s if rows are split at random, but %s if they stay together.",
-    title, shown[[1]], shown[[2]]
+    "The %s is %s if rows are split %s, but %s if they stay together.",
+    audit_titles(metric), shown[[1]],
+    if (is.null(group)) "at random" else paste("by", group), shown[[2]]
   )
 }
 
@@ -121,7 +149,12 @@ refuse_leak <- function(grouping, finding, audited, ...) {
         "An audit needs {fewest_units} groups, but {.fn cv_estimate} takes
          fewer."
       },
-      i = "To treat the rows as independent, give {.code group = FALSE}."
+      i = if (is.null(audited$group)) {
+        "To treat the rows as independent, give {.code group = FALSE}."
+      } else {
+        "If {.var {audited$group}} is all that will be new, {.fn cv_interval}
+         takes it as it is given."
+      }
     ),
     "leak", audited$call,
     column = column, ...
@@ -132,24 +165,70 @@ group_argument <- function(column) {
   paste("group =", encodeString(column %||% "<column>", quote = "\""))
 }
 
+# A user's own splits ----------------------------------------------------------
+
+# For each grouping, whether the user's splits are known to keep it whole.
+are_kept_whole <- function(groupings, estimators, audited) {
+  own <- utils::head(estimators[are_own_splits(estimators)], 1)
+  plans <- plan_estimators(own, audited$sample, audited$call)
+  vapply(groupings, function(grouping) {
+    length(plans) > 0 &&
+      !divides_groups(plans[[1]]$splitter, as_group_codes(grouping$label))
+  }, NA)
+}
+
+# Splits that keep a grouping whole were made for it, and the interval must be
+# too. This is the likeliest such grouping, with enough groups if any has.
+grouping_of_splits <- function(groupings, estimators, audited) {
+  whole <- groupings[are_kept_whole(groupings, estimators, audited)]
+  if (length(whole) > 0) whole[[which.max(vapply(whole, has_enough, NA))]]
+}
+
+has_enough <- function(grouping) {
+  max(as_group_codes(grouping$label)) + 1 >= fewest_units
+}
+
+# The predictors stay as they are, so the groups take a name that none has.
+with_grouping <- function(inputs, grouping) {
+  taken <- union(names(inputs$encoded$x), all.vars(inputs$formula))
+  name <- make.unique(c(taken, grouping$column %||% "alike rows"))
+  inputs$encoded$roles$group <- name[[length(name)]]
+  inputs$encoded$dataset$group <- as_group_codes(grouping$label)
+  inputs$sample <- data_sample(inputs$encoded, inputs$data)
+  inputs
+}
+
 # Signs of groups --------------------------------------------------------------
 
+# The likeliest come first. Groups that are given may not be the only ones.
 suspected_groupings <- function(audited) {
+  with_nothing_finished(find_groupings(audited))
+}
+
+find_groupings <- function(audited) {
   columns <- kept_columns(audited)
   inputs <- input_columns(audited, columns)
-  groupings <- c(
+  given <- audited$sample$group
+  groupings <- Filter(length, c(
     column_groupings(audited, columns, inputs),
-    list(repeated_grouping(inputs) %||% twin_grouping(inputs))
-  )
-  groupings <- Filter(length, groupings)
+    list(repeated_grouping(inputs, given) %||% twin_grouping(inputs)),
+    unname(Map(fixing_grouping, inputs, names(inputs), list(audited)))
+  ))
   codes <- lapply(groupings, function(x) as_group_codes(x$label))
-  # Splits that the user has made by group have no such leak.
-  own <- utils::head(audited$estimators[are_own_splits(audited$estimators)], 1)
-  plans <- plan_estimators(own, audited$sample, audited$call)
-  divided <- vapply(codes, function(group) {
-    all(vapply(plans, function(plan) divides_groups(plan$splitter, group), NA))
+  crosses <- vapply(codes, function(code) {
+    is.null(given) || max(code) + 1 < 0.97 * sum(once_a_group(code, given))
   }, NA)
-  utils::head(groupings[divided & !duplicated(codes)], most_groupings)
+  groupings[crosses & !duplicated(codes)]
+}
+
+# Flags the first row with each `label` in each of the `given` groups, if there
+# are any. That the others are like it is known already, and is no evidence.
+once_a_group <- function(label, given) {
+  if (is.null(given)) {
+    return(rep(TRUE, vctrs::vec_size(label)))
+  }
+  cells <- data.frame(vctrs::vec_group_id(label), given)
+  vctrs::vec_duplicate_id(cells) == seq_along(given)
 }
 
 # The plain columns of the data, at the rows that are used.
@@ -169,14 +248,21 @@ input_columns <- function(audited, columns) {
 # The columns whose rows are alike, with the likeliest subjects first.
 column_groupings <- function(audited, columns, inputs) {
   real <- audited$real
+  given <- audited$sample$group
   columns <- columns[!names(columns) %in% all.vars(audited$formula[[2]])]
   groupings <- Map(function(label, name) {
     others <- utils::head(c(list(real$y), real$x[names(real$x) != name]), 50)
     named_so <- grepl(subject_names, name, perl = TRUE, useBytes = TRUE)
-    if (!may_be_subject(label, name %in% names(inputs), named_so)) {
+    is_input <- name %in% names(inputs)
+    counted <- once_a_group(label, given)
+    # A predictor that sorts the given groups, as a hospital does its patients,
+    # is meant to have the same values in new groups.
+    sorts_groups <- is_input && !is.null(given) &&
+      sum(counted) == max(given) + 1
+    if (sorts_groups || !may_be_subject(label[counted], is_input, named_so)) {
       return(NULL)
     }
-    known <- !is.na(label)
+    known <- counted & !is.na(label)
     others <- lapply(others, `[`, known)
     chance <- length(others) *
       min(vapply(others, chance_so_alike, numeric(1), label[known]))
@@ -214,6 +300,32 @@ may_be_subject <- function(x, is_input, named_so) {
     if (are_codes && !is_input) 20 else Inf
   }
   values >= fewest && values <= 0.9 * length(known) && mean(is.na(x)) < 0.5
+}
+
+# A number such as an exact age marks a subject if rows with one value have one
+# response, while rows with the next value do not. A mere effect of the number
+# would make those alike too.
+fixing_grouping <- function(x, name, audited) {
+  if (!is.numeric(x) || !anyDuplicated(x)) {
+    return(NULL)
+  }
+  rows <- which(once_a_group(x, audited$sample$group) & !is.na(x))
+  rows <- rows[order(x[rows])]
+  y <- vctrs::vec_rank(audited$real$y[rows])
+  tied <- diff(as.double(x[rows])) == 0
+  changes <- diff(y) != 0
+  if (sum(!tied) < 20 || !any(tied) || mean(changes[tied]) > 0.05) {
+    return(NULL)
+  }
+  chance <- stats::pbinom(sum(changes[tied]), sum(tied), mean(changes[!tied]))
+  is_smooth <- mean(diff(y)[!tied]^2) < stats::var(y) / 2
+  if (chance < 1e-6 && !is_smooth) {
+    evidence <- sprintf(
+      "those with the same %s (%s values) have the same response", name,
+      format_count(sum(!tied) + 1)
+    )
+    list(label = x, evidence = evidence)
+  }
 }
 
 # Whether a few labels cut a number into bands, as age groups do.
@@ -261,7 +373,8 @@ count_repeats <- function(x) {
   nrow(x) - vctrs::vec_unique_count(x)
 }
 
-repeated_grouping <- function(x) {
+repeated_grouping <- function(inputs, given) {
+  x <- take_rows(inputs, once_a_group(inputs, given))
   # One column cannot repeat unduly, but a measurement seldom repeats at all.
   is_measured <- ncol(x) == 1 && is.double(x[[1]]) &&
     !rlang::is_integerish(x[[1]]) &&
@@ -269,40 +382,68 @@ repeated_grouping <- function(x) {
   if (is_measured || repeat_unduly(x)) {
     evidence <- sprintf(
       "%s of %s have the same predictors as an earlier row",
-      format_count(count_repeats(x)), format_count(nrow(x))
+      format_count(count_repeats(inputs)), format_count(nrow(inputs))
     )
-    list(label = as.vector(vctrs::vec_group_id(x)), evidence = evidence)
+    list(label = as.vector(vctrs::vec_group_id(inputs)), evidence = evidence)
   }
 }
-
-# Twins are looked for among so many rows, since every pair is compared.
-most_twin_rows <- 2000
 
 # A row has a twin if its nearest neighbour is five times as near as its tenth
 # nearest. The more dimensions there are, the less often chance does that.
 twin_grouping <- function(x) {
   is_fine <- function(x) is.numeric(x) && chance_of_tie(x) < 0.1
   fine <- utils::head(Filter(is_fine, as.list(x)), 100)
-  rows <- min(nrow(x), most_twin_rows)
+  rows <- nrow(x)
   if (length(fine) < 2 || rows < 40) {
     return(NULL)
   }
-  ranks <- vapply(fine, function(x) rank(x[seq_len(rows)]), numeric(rows))
+  ranks <- vapply(fine, rank, numeric(rows))
+  spaced <- function(count) round(seq(1, rows, length.out = min(rows, count)))
   # Closely correlated columns have fewer dimensions than they seem to.
-  spread <- stats::cov(ranks)
+  spread <- stats::cov(ranks[spaced(2000), ])
   dimensions <- sum(diag(spread))^2 / sum(spread^2)
-  distances <- stats::dist(ranks)
-  nearest <- apply(as.matrix(distances), 1, function(x) {
-    sort(x, partial = c(2, 11))[c(2, 11)]
-  })
+  # A sample of the rows is enough, if each is compared with all the others.
+  probes <- spaced(min(500, max(100, 1e8 %/% length(ranks))))
+  nearest <- neighbour_distances(ranks, probes)
   share <- mean(nearest[1, ] < nearest[2, ] / 5)
   by_chance <- 1 - (1 - 5^-dimensions)^9
   if (isTRUE(share > (1 + by_chance) / 2)) {
-    tree <- stats::hclust(distances, "single")
-    label <- stats::cutree(tree, h = stats::median(nearest[2, ]) / 5)
-    if (max(label) >= fewest_units) {
-      evidence <- sprintf("%.0f%% of them have a near twin", 100 * share)
-      list(label = label[seq_len(nrow(x))], evidence = evidence)
+    radius <- stats::median(nearest[2, ]) / 5
+    label <- join_groups(lapply(1:6, near_groups, ranks, radius))
+    if (max(label) + 1 >= fewest_units) {
+      evidence <- sprintf("about %.0f%% of them have a near twin", 100 * share)
+      list(label = label, evidence = evidence)
     }
   }
+}
+
+# A column for each of the `probes`: how far its nearest and tenth nearest
+# neighbours are. They go ten at a time, to bound the memory.
+neighbour_distances <- function(points, probes) {
+  norms <- rowSums(points^2)
+  blocks <- lapply(split(probes, seq_along(probes) %/% 10), function(block) {
+    products <- tcrossprod(points, points[block, , drop = FALSE])
+    vapply(seq_along(block), function(i) {
+      squares <- norms + norms[[block[[i]]]] - 2 * products[, i]
+      sort(squares, partial = c(2, 11))[c(2, 11)]
+    }, numeric(2))
+  })
+  sqrt(pmax(do.call(cbind, blocks), 0))
+}
+
+# Labels that join points within `radius` of each other. The points are halved
+# until few enough are left to compare every pair. A cut parts a few twins, so
+# each `turn` cuts in other directions.
+near_groups <- function(turn, points, radius) {
+  rows <- seq_len(nrow(points))
+  if (length(rows) <= 128) {
+    tree <- stats::hclust(stats::dist(points), "single")
+    return(stats::cutree(tree, h = radius))
+  }
+  direction <- cos(turn * seq_len(ncol(points))^2)
+  low <- rank(points %*% direction, ties.method = "first") <= length(rows) / 2
+  half <- function(side) near_groups(turn + 7, points[side, ], radius)
+  rows[low] <- half(low)
+  rows[!low] <- half(!low) + sum(low)
+  rows
 }

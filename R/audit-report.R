@@ -4,7 +4,7 @@
 describe_audit <- function(audited, found) {
   real <- audited$real
   code <- vapply(audited$estimators, estimator_code, "")
-  titles <- metric_facts(audited$case$metrics, "title")
+  titles <- audit_titles(audited$case$metrics)
   uses <- split(titles, in_order(code[found$chosen]))
   if (length(uses) > 1) {
     names(uses) <- paste(names(uses), "for the", vapply(uses, and_list, ""))
@@ -18,6 +18,12 @@ describe_audit <- function(audited, found) {
     code = code, chosen = found$chosen,
     source = sprintf("Estimated by %s.", and_list(names(uses)))
   )
+}
+
+# The metrics' names, as a paper would give them.
+audit_titles <- function(metrics) {
+  titles <- metric_facts(metrics, "title")
+  sub("^((squared|absolute) error)$", "mean \\1", titles)
 }
 
 check_audit <- function(x, arg = caller_arg(x), call = caller_env()) {

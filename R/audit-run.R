@@ -42,13 +42,18 @@
 #' and by more than chance explains, it gets no interval and no typical miss.
 #'
 #' @section Leaks:
-#' Rows *seem grouped* if they repeat, if most have a near twin, or if some
-#' column has many values whose rows are alike, as the visits of one patient
-#' are. The audit then tests the model on 100 random splits of the rows, and on
+#' Rows *seem grouped* if they repeat, if most have a near twin, if a predictor
+#' such as an exact age repeats and fixes the response, or if some column has
+#' many values whose rows are alike, as the visits of one patient are.
+#' The audit then tests the model on 100 random splits of the rows, and on
 #' 100 that keep the groups whole. If the second estimate is worse by more than
 #' its standard error, it stops with an error of class `cvmoments_error_leak`.
 #' Answer with `group = "patient"` if new rows will come from new patients, or
 #' with `group = FALSE` if they will not.
+#'
+#' If you give a `group`, any other grouping that crosses it is tested in the
+#' same way. If you give none, but your own splits keep such groups whole, the
+#' audit adopts them for the interval. With under 10 of them it gives none.
 #'
 #' @section Cautions:
 #' The audit speaks up when it finds:
@@ -86,7 +91,7 @@
 #'   A learner that gives no probabilities gets the error rate, and a numeric
 #'   response the squared error.
 #' @param group String: the column that says which rows belong together. `FALSE`
-#'   says that the rows are independent. With `NULL`, the audit looks for leaks.
+#'   says that the rows are independent, and turns off the search for leaks.
 #' @param reps Whole number of simulated samples, at least 10. `NULL` is 200, or
 #'   for a costly learner as many as 4,000 fits allow, but at least 30.
 #' @param coverage Flag: whether to simulate how often such intervals hold the
@@ -132,12 +137,20 @@ cv_audit <- function(formula, data, learner, estimator = NULL, ...,
   # `audited` is the learner on its data, with all that is settled before a fit.
   metric <- metric %||% audit_metrics(inputs, given, call)
   audited <- real_study(inputs, metric, seed, threads)
+  suspects <- if (!isFALSE(group)) suspected_groupings(audited)
+  of_splits <- if (is.null(group)) grouping_of_splits(suspects, given, audited)
+  if (!is.null(of_splits) && has_enough(of_splits)) {
+    inputs <- with_grouping(inputs, of_splits)
+    audited <- real_study(inputs, metric, audited$seed, threads)
+    suspects <- suspected_groupings(audited)
+  }
+  suspects <- suspects[!are_kept_whole(suspects, given, audited)]
+  audited$suspects <- utils::head(suspects, most_groupings)
+  audited$grouping_of_splits <- of_splits
+  audited$independent <- isFALSE(group)
   audited$left_out <- count_left_out(inputs, formula)
   audited$simulates <- !too_large_to_match(audited)
   audited$estimators <- audit_estimators(given, audited)
-  if (is.null(group)) {
-    audited$suspects <- with_nothing_finished(suspected_groupings(audited))
-  }
   audited$reps <- reps %||% affordable_reps(audited)
   audited$coverage_reps <- coverage * ceiling(audited$reps / 2)
   fits <- count_audit_fits(audited)
@@ -178,6 +191,10 @@ audit_steps <- function(audited, shares, run) {
   found$widening <- check_leaks(audited, step("leaks"))
   found$real <- real_estimates(audited, step("real"))
   found$chosen <- choose_estimators(audited, NULL)
+  if (!is.null(audited$grouping_of_splits) && is.null(audited$group)) {
+    # The estimate is for new groups, and there are too few for an interval.
+    return(found)
+  }
   keep(function() c(found, stopped = TRUE))
   found$comparison <- baseline_comparison(audited, found$real, step("baseline"))
 

@@ -54,6 +54,60 @@ test_that("groups are found by any name, in the formula, or with no column", {
   expect_leak(leak_audit(y ~ u, copies), "Remove any copies")
 })
 
+test_that("groups that cross the given ones are tested too", {
+  visits$visit <- rep(1:15, 10)
+  crossed <- function(data) {
+    leak_audit(y ~ u + v + w, data, metric = "error", group = "visit")
+  }
+  error <- expect_leak(crossed(visits), "split by visit.*group = \"patient\"")
+  expect_gt(error$by_group, 0.35)
+  expect_leak(crossed(visits[-1]), "near twin")
+})
+
+test_that("a predictor that repeats and fixes the response is suspected", {
+  aged <- withr::with_seed(1, data.frame(
+    age = 50 + sin(visits$patient), noise = rnorm(150), y = visits$y
+  ))
+  expect_leak(
+    leak_audit(y ~ ., aged, learner_cart(min_split = 2, min_leaf = 1)),
+    "same age .50 values. have the same response"
+  )
+  aged$y <- aged$age > 50
+  expect_s3_class(leak_audit(y ~ ., aged, metric = "error"), "cv_audit")
+})
+
+test_that("twins are found and joined however far apart their rows are", {
+  twins <- withr::with_seed(1, {
+    x <- matrix(rnorm(9000), 3000)
+    data.frame(rbind(x, x) + rnorm(18000, sd = 0.001), y = runif(3000) < 0.5)
+  })
+  error <- expect_leak(leak_audit(y ~ ., twins, metric = "auc"), "near twin")
+  expect_equal(error$by_group, 0.5, tolerance = 0.06)
+  label <- twin_grouping(twins[1:3])$label
+  expect_gt(mean(label[1:3000] == label[3001:6000]), 0.995)
+  expect_gt(max(label), 2700)
+})
+
+test_that("groups that a user's splits keep whole are adopted", {
+  chicks <- as.data.frame(ChickWeight)
+  audit <- function(folds, ..., formula = weight ~ Time + Diet) {
+    leak_audit(formula, chicks, learner_linear(), est_splits(folds), ...)
+  }
+  folds <- as.integer(chicks$Chick) %% 5
+  adopted <- audit(folds)
+  expect_identical(tidy(adopted), tidy(audit(folds, group = "Chick")))
+  expect_match(adopted$cautions, "same Chick.*for new groups", all = FALSE)
+  expect_match(adopted$methods, "in 50 groups")
+  expect_no_match(audit(folds, group = FALSE)$methods, "in 50 groups")
+
+  chicks <- data.frame(
+    weight = chicks$weight + 30 * folds, Time = chicks$Time, site = folds
+  )
+  few <- audit(folds, formula = weight ~ Time)
+  expect_identical(few$estimate$upper, NA_real_)
+  expect_match(few$cautions, "at least 10 groups", all = FALSE)
+})
+
 test_that("a learner that cannot predict a new group is stopped too", {
   strict <- learner_custom(
     function(x, y) x$patient,
