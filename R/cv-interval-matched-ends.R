@@ -104,21 +104,28 @@ spread_freedom <- function(study, held_out) {
   min(units - 1, max(10, 2 * units / (kurtosis - 1), na.rm = TRUE))
 }
 
-# For each metric that is a mean, the spread that independent losses would give
-# it, on its steady scale; and otherwise 0. This needs no population, and so
-# guards against one that is too tame.
-least_spreads <- function(study, run) {
-  case <- study$case
-  means <- metric_facts(case$metrics, "is_mean")
-  spreads <- numeric(length(means))
-  if (any(means)) {
-    found <- resample_metrics(study, which(means), "wald", 0.95, quiet_run(run))
-    spreads[found$row] <- mapply(function(metric, estimate, se) {
-      to <- steady_scale(metric, study)$to
-      1000 * (to(estimate + se / 1000) - to(estimate))
-    }, case$metrics[found$row], found$estimate, found$se)
+# For each metric, the spread on its steady scale that a fixed model would have
+# on independent units, or 0 if that is not known. This needs no population, and
+# so guards against one that is too tame.
+least_spreads <- function(study, held_out, run) {
+  metrics <- study$case$metrics
+  means <- which(metric_facts(metrics, "is_mean"))
+  wald <- if (length(means) > 0) {
+    resample_metrics(study, means, "wald", 0.95, quiet_run(run))
   }
-  replace(abs(spreads), !is.finite(spreads), 0)
+  vapply(seq_along(metrics), function(i) {
+    metric <- metrics[[i]]
+    found <- if (i %in% means) {
+      wald[wald$row == i, ]
+    } else if (!is.null(metric$pseudo_values)) {
+      values <- metric$pseudo_values(held_out$truth, held_out$prediction)
+      totals <- rowsum(values - mean(values), held_out$unit)
+      list(estimate = mean(values), se = sqrt(sum(totals^2)) / length(values))
+    }
+    to <- steady_scale(metric, study)$to
+    spread <- 1000 * (to(found$estimate + found$se / 1000) - to(found$estimate))
+    if (isTRUE(is.finite(spread))) abs(spread) else 0
+  }, numeric(1))
 }
 
 # How far below and above the estimate the counts put the ends; see

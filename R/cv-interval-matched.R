@@ -171,10 +171,11 @@ matched_rows <- function(study, pairs, estimates, level, run,
   metrics <- study$case$metrics
   rows <- rep(list(pairs), length(metrics))
   if (!is.character(pairs)) {
+    held_out <- held_out_once(study, run)
     rows <- Map(
       matched_ends, estimates$estimate, pairs$estimate, pairs$truth, metrics,
-      least_spreads(study, run),
-      MoreArgs = list(study, held_out_once(study, run), level)
+      least_spreads(study, held_out, run),
+      MoreArgs = list(study, held_out, level)
     )
   }
   served <- !vapply(rows, is.character, NA)

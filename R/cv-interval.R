@@ -18,9 +18,10 @@
 #'    logarithm of a regression's loss or of 1 less R squared.
 #'
 #' So the interval lies around the estimate, and a biased estimator gets a wide
-#' one. For a mean over rows, the root mean square is at least the standard
-#' error of independent losses. The quantile allows for the numbers of samples
-#' and of rows or groups, and for long tails in a regression's errors.
+#' one. For a mean over rows and for R squared, the root mean square is at least
+#' the standard error that a fixed model would have. The quantile allows for the
+#' numbers of samples and of rows or groups, and for long tails in a
+#' regression's errors.
 #'
 #' It takes about 3,300 fits. For a *costly* learner it takes about 600: one
 #' that is written in R, tuned or a forest. The same goes for a metric written

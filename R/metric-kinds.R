@@ -36,6 +36,9 @@
 #'   the true value of a model with no predictors.
 #' @param best `NULL`, or a function of the same: the true value of the best
 #'   possible model, or `NULL` where that is not known.
+#' @param pseudo_values `NULL`, or for a metric that is not a mean, a function
+#'   of the responses and their predictions. It gives a value for each row,
+#'   whose mean is the metric and varies as the metric does.
 #' @param bind Function of the record, the settings, the population, what the
 #'   learner predicts and a call. It fills in whatever depends on them.
 #' @noRd
@@ -48,6 +51,7 @@ new_metric_kind <- function(title, responses, reads = "means", better = "lower",
                             needs_every_class = FALSE, has_event = FALSE,
                             ignores_shares = FALSE,
                             tuning_rank = Inf, baseline = NULL, best = NULL,
+                            pseudo_values = NULL,
                             bind = function(record, ...) record) {
   as.list(environment())
 }
@@ -127,7 +131,13 @@ metric_kinds <- list(
   r_squared = new_metric_kind(
     "R squared", "numbers",
     better = "higher", range = c(-Inf, 1), is_mean = FALSE, pools = TRUE,
-    tuning_rank = 8, baseline = function(...) 0
+    tuning_rank = 8, baseline = function(...) 0,
+    pseudo_values = function(y, predicted) {
+      total <- (y - mean(y))^2
+      losses <- (y - predicted)^2
+      left <- sum(losses) / sum(total)
+      1 - left - (losses - left * total) / mean(total)
+    }
   ),
   cost = new_metric_kind(
     "cost", "classes",

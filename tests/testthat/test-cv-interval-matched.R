@@ -56,6 +56,17 @@ test_that("a normal variance gets about the chi-squared interval", {
   expect_equal(interval_ends(result), classic, tolerance = 0.02)
 })
 
+test_that("the pseudo-values of R squared are close to the jackknife's", {
+  y <- quakes$mag
+  predicted <- fitted(lm(mag ~ stations, quakes))
+  r_squared <- function(i) {
+    1 - sum((y - predicted)[i]^2) / sum((y[i] - mean(y[i]))^2)
+  }
+  jackknife <- 1000 * r_squared(1:1000) - 999 * vapply(-(1:1000), r_squared, 1)
+  values <- unname(metric_kinds$r_squared$pseudo_values(y, predicted))
+  expect_equal(values, jackknife, tolerance = 0.01)
+})
+
 test_that("an estimate that shows nothing still reaches the truth", {
   result <- matched(y ~ ., normals, learner_knn(1), estimator = est_apparent())
   expect_identical(c(result$estimate, result$lower), c(0, 0))
