@@ -7,6 +7,7 @@ report <- results_code("report.R")
 folds <- results_code("fold-moments.R")
 holdout <- results_code("holdout-uncertainty.R")
 audit <- results_code("audit-misses.R")
+matched <- results_code("matched-coverage.R")
 
 # The statistics in which two tables differ by more than 4.5 standard errors,
 # plus the rounding of six stored digits.
@@ -295,6 +296,20 @@ test_that("the audit's misses on real data come out as stored", {
   )
   expect_stored(audit$run_case(reseeded(case)), "audit-misses", keys)
   expect_setequal(report$stored("audit-misses")$seed, audit$cases$seed)
+})
+
+test_that("the matched interval covers as stored", {
+  keys <- c("population", "learner", "n", "metric")
+  run <- matched$runs[matched$runs$population == "Two slopes", ]
+  again <- matched$measure_run(reseeded(run), samples = 30)
+  expect_stored(again, "matched-coverage", keys)
+
+  stored <- report$stored("matched-coverage")
+  expect_identical(
+    stored$metric, unlist(strsplit(matched$runs$metrics, " "))
+  )
+  stored$width <- 2 * stored$width
+  expect_identical(disagreeing(again, stored, keys), "width")
 })
 
 test_that("a comparison within two standard errors is unclear", {
