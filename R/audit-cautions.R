@@ -11,7 +11,8 @@ audit_cautions <- function(audit, audited, found) {
     flattery_caution(audited, found$chosen),
     if (isTRUE(found$splits_show_more)) own_splits_caution(headline, found),
     split_groups_caution(audited),
-    undefined_caution(headline, !is.null(found[["intervals"]])),
+    undefined_caution(headline, found[["intervals"]]),
+    no_width_caution(headline, found[["intervals"]]),
     rare_class_caution(audited$real),
     few_groups_caution(audited$units),
     baseline_caution(headline, audited$case$metrics),
@@ -20,9 +21,8 @@ audit_cautions <- function(audit, audited, found) {
     problem_cautions(found[["problems"]]),
     mismatch_caution(audit$population$check),
     coverage_caution(headline, audited, found),
-    no_width_note(audit$estimate),
     if (!is.null(found[["intervals"]])) {
-      few_errors_note(audit$estimate, audited$sample$rows)
+      few_errors_caution(audit$estimate, audited$sample$rows)
     }
   ))
 }
@@ -76,8 +76,33 @@ split_groups_caution <- function(audited) {
   }
 }
 
-undefined_caution <- function(headline, has_intervals) {
-  lost <- is.na(if (has_intervals) headline$lower else headline$estimate)
+no_width_caution <- function(headline, intervals) {
+  flat <- headline$metric %in% intervals$metric[have_no_width(intervals)]
+  if (any(flat)) {
+    sprintf(
+      "There is no interval for the %s, because no held-out result varied. That
+       shows too little variation to measure, not certainty.",
+      and_list(headline$title[flat])
+    )
+  }
+}
+
+few_errors_caution <- function(estimate, rows) {
+  errors <- round(estimate$estimate * rows)[is_error_rate(estimate)]
+  if (0 %in% errors) {
+    "The model made no errors, or next to none, but may on new rows. The error
+     rate's interval is at least the exact binomial one."
+  } else {
+    few_errors_note(estimate, rows)
+  }
+}
+
+undefined_caution <- function(headline, intervals) {
+  lost <- if (is.null(intervals)) {
+    is.na(headline$estimate)
+  } else {
+    headline$metric %in% intervals$metric[is.na(intervals$lower)]
+  }
   if (any(lost)) {
     sprintf(
       "There is no interval for the %s, which too few test sets could define.
@@ -129,7 +154,7 @@ baseline_caution <- function(headline, metrics) {
   is_error <- metric_facts(metrics, "is_zero_one")
   ranks_well <- any(metric_facts(metrics, "ranks") & verdict %in% "better")
   sentences <- c(
-    says(verdict %in% "worse", "worse than the baseline's."),
+    says(verdict %in% "worse", "worse than the baseline's on held-out rows."),
     says(behind %in% TRUE, "worse than the baseline's on these splits."),
     says(verdict %in% "unclear", "not clearly better than the baseline's."),
     if (ranks_well && any(fails)) {
@@ -173,18 +198,15 @@ repeated_caution <- function(audited) {
 # `problems` are those of the fits to the real rows; see R/learner-problems.R.
 problem_cautions <- function(problems) {
   kinds <- vapply(problems, `[[`, "", "kind")
-  first <- function(kind) problems[[match(kind, kinds)]]$first
-  separated <- "separated_fit" %in% kinds ||
-    isTRUE(grepl("numerically 0 or 1", first("warning")))
   c(
-    if (separated) {
+    if (shows_separation(problems)) {
       "Separation: in some training sets the predictors settle the class of some
        rows, whose probabilities are then too extreme. Try a penalty, as in
        learner_logistic(penalty = NULL)."
     } else if ("warning" %in% kinds) {
       paste(
         "The learner gave warnings. The first:",
-        cli::ansi_strip(first("warning"))
+        cli::ansi_strip(first_problem(problems, "warning")$first)
       )
     },
     if ("one_class" %in% kinds) {
@@ -202,8 +224,26 @@ problem_cautions <- function(problems) {
   )
 }
 
+first_problem <- function(problems, kind) {
+  Find(function(problem) problem$kind == kind, problems)
+}
+
+shows_separation <- function(problems) {
+  warned <- first_problem(problems, "warning")$first
+  !is.null(first_problem(problems, "separated_fit")) ||
+    isTRUE(grepl("numerically 0 or 1", warned))
+}
+
+# The rows of a population's check that failed, or NULL. A metric that the real
+# rows do not define has nothing to match.
+mismatches <- function(check) {
+  failed <- check$matched %in% FALSE & !is.na(check$real)
+  if (any(failed)) take_rows(check, failed)
+}
+
 mismatch_caution <- function(check) {
-  if (!all(check$matched)) {
+  check <- mismatches(check)
+  if (!is.null(check)) {
     paste(
       "The simulated population does not match your data, so take the typical
        misses as a rough guide.", describe_mismatch(check)

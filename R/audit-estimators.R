@@ -59,8 +59,26 @@ are_own_splits <- function(estimators) {
 # Simulated groups differ in their rows, so a user's splits cannot divide them.
 simulated_estimators <- function(audited) {
   unfit <- are_own_splits(audited$estimators) & !is.null(audited$group)
-  estimators <- c(audited$estimators[!unfit], matching_estimator(audited))
-  check_estimators(estimators, audited$call)
+  estimators <- lapply(audited$estimators[!unfit], with_fewer_fits, audited)
+  check_estimators(c(estimators, matching_estimator(audited)), audited$call)
+}
+
+# The estimator as it is simulated, in at most `most_simulated` fits. Fewer
+# rounds are noisier, and fewer folds train on fewer rows, so the misses that it
+# shows are if anything too large.
+with_fewer_fits <- function(estimator, audited) {
+  most <- audited$most_simulated
+  plan <- plan_estimators(list(estimator), audited$sample, audited$call)[[1]]
+  if (is.null(plan$splitter) || plan$fits <= most) {
+    return(estimator)
+  }
+  if (estimator$kind == "cv" && plan$round_sizes[[1]] > most) {
+    estimator$settings$folds <- most
+    if (plan$kind == "pooled") {
+      estimator$settings$pool <- TRUE
+    }
+  }
+  with_fewer_rounds(estimator, plan, most)
 }
 
 # The estimators as they are, and a reference of random folds. To correct a
@@ -103,7 +121,10 @@ real_estimates <- function(audited, run) {
 
 # The simulated moments, corrected by what the real rows show.
 predicted_moments <- function(simulation, real, audited) {
-  reported <- reported_rows(simulation, audited)
+  # An estimate that the real rows do not define has no miss.
+  defined <- take_rows(real$all, !is.na(real$all$estimate))
+  reported <- reported_rows(simulation, audited) &
+    rows_in(simulation, defined, c("metric", "estimator"))
   if (!any(reported)) {
     return(NULL)
   }

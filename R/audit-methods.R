@@ -1,24 +1,112 @@
 # The paragraph for a methods section. Each function returns some sentences, or
 # NULL.
 
-methods_paragraph <- function(audit, audited) {
+methods_paragraph <- function(audit, audited, separated) {
   headline <- audit_headline(audit)
   squish(paste(collapse = " ", c(
     sprintf(
-      "We validated the model (%s) internally on %s.", audit$about$learner,
-      describe_rows(audit$about)
+      "We internally validated %s, predicting %s from %s, on %s.",
+      model_words(audited$learner), audit$about$response,
+      predictor_words(audited$real), describe_rows(audit$about)
     ),
+    if (audited$independent || length(audited$suspects) > 0) {
+      paste(capitalise(audited$units$name), "were treated as independent.")
+    },
     left_out_words(audited$left_out),
     missing_value_words(audited),
     estimate_words(audit, audited, headline),
     shared_term_words(audited),
     interval_words(audit, audited, headline),
+    baseline_words(audit, audited, headline),
+    if (separated) "Separation occurred in some training sets.",
     coverage_words(audit$coverage),
     sprintf(
       "The software was the R package cvmoments %s, with seed %d.",
       getNamespaceVersion("cvmoments"), audited$seed
     )
   )))
+}
+
+# By the kind of a learner, or the class of a fitted model.
+model_names <- c(
+  majority = "a majority-class rule", histogram = "a histogram classifier",
+  naive_bayes = "a naive Bayes classifier", knn = "a nearest-neighbour model",
+  random_tree = "a random decision tree", id3 = "an ID3 decision tree",
+  ifn = "an info-fuzzy network", logistic = "a logistic regression",
+  linear = "a linear regression", lda = "a linear discriminant analysis",
+  cart = "a CART decision tree", forest = "a random forest",
+  lm = "a linear regression", ols = "a linear regression",
+  lrm = "a logistic regression", multinom = "a multinomial logistic regression",
+  qda = "a quadratic discriminant analysis", rpart = "a CART decision tree",
+  ranger = "a random forest", train = "a model trained by caret",
+  glm = "a generalised linear model", gam = "a generalised additive model"
+)
+
+model_words <- function(learner) {
+  settings <- learner$settings
+  switch(learner$kind,
+    model = fitted_model_words(settings$model),
+    screened = sprintf(
+      "%s on the best %s by screening", model_words(learner$inner[[1]]),
+      count_of(settings$keep, "predictor")
+    ),
+    tuned = sprintf(
+      "the best by %s of %s (%s)", tuning_words(settings$estimator),
+      count_of(length(learner$inner), "candidate model"),
+      name_some(vapply(learner$inner, `[[`, "", "label"))
+    ),
+    parsnip = ,
+    mlr3 = sprintf("the %s model %s", learner$kind, learner$label),
+    custom = paste0(
+      "a model of our own",
+      if (learner$label != "custom") sprintf(" (%s)", learner$label)
+    ),
+    built_in_words(learner)
+  )
+}
+
+tuning_words <- function(estimator) {
+  if (estimator$kind %in% c("cv", "holdout", "bootstrap")) {
+    estimator_words(estimator, NULL)
+  } else {
+    estimator$label
+  }
+}
+
+# A built-in learner's label ends with the settings that are worth stating.
+built_in_words <- function(learner) {
+  name <- model_names[[learner$kind]]
+  settings <- learner$settings
+  if ("penalty" %in% names(settings) && !isTRUE(settings$penalty == 0)) {
+    ends <- match(settings$mixture, 0:1, nomatch = 3)
+    name <- sub("^a", c("a ridge", "a lasso", "an elastic-net")[[ends]], name)
+  }
+  stated <- sub("^[^(]*", "", learner$label)
+  trimws(paste(name, sub("penalty = NULL", "tuned penalty", stated)))
+}
+
+fitted_model_words <- function(record) {
+  name <- model_names[[record$class]]
+  family <- record$arguments[["family"]]
+  if (!inherits(family, "family")) {
+    return(name)
+  }
+  switch(paste(record$class, family$family, family$link),
+    "glm gaussian identity" = "a linear regression",
+    "glm binomial logit" = "a logistic regression",
+    "glm binomial probit" = "a probit regression",
+    "glm poisson log" = "a Poisson regression",
+    sprintf("%s (%s family, %s link)", name, family$family, family$link)
+  )
+}
+
+predictor_words <- function(real) {
+  terms <- names(real$blueprint$terms)
+  if (length(terms) %in% 1:6) {
+    and_list(terms)
+  } else {
+    count_of(length(terms), "predictor")
+  }
 }
 
 # The rows that are not used, by reason. A model that is audited on its own
@@ -206,32 +294,123 @@ interval_words <- function(audit, audited, headline) {
     return("No interval was computed.")
   }
   reasons <- unique(stats::na.omit(unmatched_reasons(audit$estimate)[known]))
-  kinds <- headline$interval
-  sources <- rep(NA_character_, length(kinds))
-  sources[kinds == "matched"] <- sprintf(
-    "how far the estimate fell from the truth in %s data sets simulated to
-     resemble ours", format_count(audited$reps)
-  )
+  matched <- known & headline$interval == "matched"
+  sources <- rep(NA_character_, nrow(headline))
   for (method in fallback_methods(audited)) {
-    sources[kinds == method$kind] <- resampling_words(method)
+    rows <- known & headline$interval == method$kind
+    sources[rows] <- resampling_words(method)
   }
-  counted <- vapply(audited$case$metrics, counting, "", audited$case$population)
-  limits <- c(
-    if (any(kinds[known] != "matched")) "hold the estimate",
-    if (any(counted != "nothing")) "reach the binomial limits of the counts"
-  )
-  titles <- split(headline$title[known], in_order(sources[known]))
-  whose <- if (length(titles) > 1 || !all(known)) {
-    paste(" for the", vapply(titles, and_list, ""))
-  }
+  resampled <- vapply(unique(stats::na.omit(sources)), function(source) {
+    sprintf(
+      "Intervals%s came from %s, stretched if need be to hold the estimate.",
+      whose(sources %in% source, headline), source
+    )
+  }, "")
+  counted <- known &
+    vapply(audited$case$metrics, counting, "", audited$case$population) !=
+      "nothing"
   c(
-    sprintf("Intervals%s came from %s.", whose %||% "", names(titles)),
+    if (any(matched)) matched_words(matched, audited, headline),
+    resampled,
     if (length(reasons) > 0) {
       sprintf("We chose resampling because %s.", and_list(reasons))
     },
-    if (length(limits) > 0) {
-      sprintf("Where needed, intervals were widened to %s.", and_list(limits))
+    if (any(counted)) {
+      sprintf(
+        "Intervals%s reached at least the binomial limits of the counts.",
+        whose(counted, headline)
+      )
     }
+  )
+}
+
+# Names the metrics in these `rows`, unless they are all that there are.
+whose <- function(rows, headline) {
+  if (all(rows)) "" else paste(" for the", and_list(headline$title[rows]))
+}
+
+# The method of `matched_ends()`, for the metrics in these `rows`.
+matched_words <- function(rows, audited, headline) {
+  metrics <- audited$case$metrics
+  scales <- vapply(metrics, scale_words, "", audited$reading)
+  scales[!rows] <- NA
+  scaled <- vapply(unique(stats::na.omit(scales)), function(scale) {
+    own <- scales[rows] %in% scale
+    paste0("on ", scale, whose(own, take_rows(headline, rows)))
+  }, "")
+  floored <- rows & vapply(metrics, function(metric) {
+    metric$is_mean || !is.null(metric[["pseudo_values"]])
+  }, NA)
+  c(
+    sprintf(
+      "Intervals%s were the estimate plus or minus t times its root mean squared
+       miss of the truth in %s data sets simulated to resemble ours%s.",
+      whose(rows, headline), format_count(audited$reps),
+      if (length(scaled) > 0) paste(",", and_list(scaled)) else ""
+    ),
+    shortened_words(unique(headline$estimator[rows]), audited),
+    if (any(floored)) {
+      sprintf(
+        "That miss was at least the standard error from independent %s%s.",
+        audited$units$name, whose(floored[rows], take_rows(headline, rows))
+      )
+    }
+  )
+}
+
+# The name of a metric's `steady_scale()`, or NA if that is its own.
+scale_words <- function(metric, reading) {
+  finite <- is.finite(c(metric$scale$lowest, metric$scale$highest))
+  if (!any(finite)) {
+    NA_character_
+  } else if (all(finite)) {
+    "the arcsine square-root scale"
+  } else if (reading == "classes") {
+    "the square-root scale"
+  } else if (finite[[1]]) {
+    "the log scale"
+  } else {
+    "the log scale of the shortfall from 1"
+  }
+}
+
+shortened_words <- function(labels, audited) {
+  estimators <- audited$estimators[labels]
+  simulated <- lapply(estimators, with_fewer_fits, audited)
+  shortened <- simulated[!mapply(identical, simulated, estimators)]
+  if (length(shortened) > 0) {
+    sprintf(
+      "To save time, those data sets got %s.",
+      and_list(vapply(shortened, estimator_words, "", NULL))
+    )
+  }
+}
+
+baseline_words <- function(audit, audited, headline) {
+  verdicts <- headline$versus_baseline
+  if (all(is.na(verdicts))) {
+    return(NULL)
+  }
+  words <- c(better = "better", worse = "worse", unclear = "not clearly better")
+  findings <- vapply(intersect(names(words), verdicts), function(verdict) {
+    titles <- headline$title[verdicts %in% verdict]
+    paste(words[[verdict]], "in", and_list(titles))
+  }, "")
+  constant <- !is.na(verdicts) & audit$about$constant_baseline
+  methods <- c(
+    if (any(!is.na(verdicts) & !constant)) {
+      sprintf(
+        "paired corrected t intervals on %d random splits",
+        baseline_splits(audited)
+      )
+    },
+    if (any(constant)) {
+      paste0("the interval above", whose(constant, headline))
+    }
+  )
+  sprintf(
+    "Against a model with no predictors it was %s (by %s).",
+    paste(findings, collapse = ", and "), paste(methods, collapse = ", or ")
   )
 }
 

@@ -15,7 +15,10 @@ describe_audit <- function(audited, found) {
     counts = if (has_classes(real)) c(table(real$y)),
     group = audited$group, units = audited$units, seed = audited$seed,
     titles = rlang::set_names(titles, names(audited$metric)),
-    code = code, chosen = found$chosen,
+    code = code, chosen = found$chosen, rivals = ranked_contenders(audited),
+    better = metric_facts(audited$case$metrics, "better"),
+    # If the classes' shares do not matter, nothing moves the baseline.
+    constant_baseline = metric_facts(audited$case$metrics, "ignores_shares"),
     source = sprintf("Estimated by %s.", and_list(names(uses)))
   )
 }
@@ -49,7 +52,7 @@ audit_headline <- function(audit) {
   of_metric <- function(part, ...) {
     part_columns(audit[[part]], keys["metric"], c(...))
   }
-  cbind(
+  headline <- cbind(
     keys["metric"],
     title = unname(audit$about$titles),
     of_metric("estimate", "estimate", "lower", "upper", "baseline", "interval"),
@@ -59,15 +62,35 @@ audit_headline <- function(audit) {
     observed = part_columns(audit$observed, keys, "estimate")$estimate,
     versus_baseline = baseline_verdicts(audit[["comparison"]], keys$metric)
   )
+  # A constant needs no pairing.
+  constant <- which(audit$about$constant_baseline %||% FALSE)
+  headline$versus_baseline[constant] <-
+    interval_verdicts(headline, audit$about$better)[constant]
+  headline
+}
+
+verdict_of <- function(lower, upper, better) {
+  gain <- interval_sign(lower, upper) * ifelse(better == "higher", 1, -1)
+  c("worse", "unclear", "better")[gain + 2]
+}
+
+# What each interval says of the baseline, taken as a known number.
+interval_verdicts <- function(headline, better) {
+  # An audit from an earlier release does not say which way is better.
+  better <- better %||% NA
+  verdict_of(
+    headline$lower - headline$baseline, headline$upper - headline$baseline,
+    better
+  )
 }
 
 baseline_verdicts <- function(comparison, metrics) {
   if (is.null(comparison)) {
     return(NA_character_)
   }
-  gain <- interval_sign(comparison$lower, comparison$upper) *
-    ifelse(row_resampling(comparison)$better == "higher", 1, -1)
-  c("worse", "unclear", "better")[gain + 2][match(metrics, comparison$metric)]
+  better <- row_resampling(comparison)$better
+  verdicts <- verdict_of(comparison$lower, comparison$upper, better)
+  verdicts[match(metrics, comparison$metric)]
 }
 
 # One row for each metric and estimator.
@@ -100,9 +123,14 @@ print.cv_audit <- function(x, ...) {
   x <- check_audit(x)
   headline <- audit_headline(x)
   print_lines(c(audit_title(x$about), ""))
-  print_columns(performance_columns(headline))
+  surprising <- surprising_verdicts(headline, x$about$better)
+  print_columns(performance_columns(headline, surprising))
   print_lines(exdent = 0, paste(
     x$about$source, "The baseline has no predictors.",
+    if (any(surprising)) {
+      "(+) Judged not by this interval, but by pairing the model with the
+       baseline on the same held-out rows."
+    },
     if (!is.null(x$coverage)) {
       "\"Covers\" is how often such an interval held the truth in simulated data
        like yours."
@@ -113,9 +141,10 @@ print.cv_audit <- function(x, ...) {
   print_lines(paste("-", cautions))
   print_section("For a methods section")
   print_lines(x$methods, exdent = 0)
-  if (!is.null(x[["estimators"]])) {
+  misses <- audit_misses(x)
+  if (!all(is.na(misses$rmse))) {
     print_section("Typical miss (root mse); summary() has every estimator")
-    print_columns(brief_miss_columns(audit_misses(x), headline))
+    print_columns(brief_miss_columns(misses, headline, x$about$rivals))
   }
   invisible(x)
 }
@@ -181,11 +210,19 @@ format_ends <- function(headline) {
 
 verdict_words <- c(better = "yes", worse = "no, worse", unclear = "not clearly")
 
-performance_columns <- function(headline) {
+# The verdicts that a reader would not draw from the rest of their line.
+surprising_verdicts <- function(headline, better) {
+  verdicts <- headline$versus_baseline
+  read <- interval_verdicts(headline, better)
+  !is.na(verdicts) & (is.na(read) | read != verdicts)
+}
+
+performance_columns <- function(headline, surprising) {
   covers <- sprintf(
     "%.0f%% (se %.0f)", 100 * headline$coverage, 100 * headline$se_coverage
   )
-  verdicts <- headline$versus_baseline
+  verdicts <- verdict_words[headline$versus_baseline]
+  marked <- paste0(verdicts, ifelse(surprising, " (+)", ""))
   optional <- function(heading, text, known) {
     if (any(known)) c(heading, ifelse(known, text, ""))
   }
@@ -194,16 +231,22 @@ performance_columns <- function(headline) {
     c("Estimate", format_metric(headline$estimate, headline)),
     c("95% interval", format_ends(headline)),
     c("Baseline", format_metric(headline$baseline, headline)),
-    optional("Beats it?", verdict_words[verdicts], !is.na(verdicts)),
+    optional("Beats it?", marked, !is.na(verdicts)),
     optional("Covers", covers, !is.na(headline$coverage))
   ))
 }
 
 # A line for each metric: the estimators that were used, which are starred, and
-# as many of the others as fit.
-brief_miss_columns <- function(misses, headline) {
-  misses <- take_rows(misses, !is.na(misses$rmse) | misses$recommended)
-  labels <- unique(c(headline$estimator, misses$estimator))
+# as many of the others as fit. The `rivals`, which might have been chosen, come
+# first, from the one that misses least.
+brief_miss_columns <- function(misses, headline, rivals) {
+  misses <- take_rows(misses, !is.na(misses$rmse))
+  relative <- misses$rmse / stats::ave(misses$rmse, misses$metric)
+  ranked <- order(
+    !misses$estimator %in% rivals, stats::ave(relative, misses$estimator)
+  )
+  headline <- take_rows(headline, headline$metric %in% misses$metric)
+  labels <- unique(c(headline$estimator, misses$estimator[ranked]))
   columns <- lapply(labels, function(label) {
     keys <- data.frame(metric = headline$metric, estimator = label)
     rmse <- pmax(0, part_columns(misses, keys, "rmse")$rmse)
@@ -212,7 +255,7 @@ brief_miss_columns <- function(misses, headline) {
   columns <- c(list(c("", headline$title)), columns)
   widths <- vapply(columns, function(x) 2 + max(nchar(x, "width")), numeric(1))
   columns[cumsum(widths) <= max(line_width(), sum(widths[1:2])) &
-    seq_along(columns) <= 4]
+    seq_along(columns) <= 5]
 }
 
 starred <- function(values, headline, star) {
@@ -320,8 +363,18 @@ autoplot.cv_audit <- function(object, ...) {
     ggplot2::scale_x_continuous(
       n.breaks = 4, guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
-    ggplot2::facet_wrap("panel", scales = "free_x") +
-    result_theme()
+    result_theme() +
+    metric_panels(nrow(headline))
+}
+
+# Many metrics go four to a row, in smaller type, to leave room for the labels.
+metric_panels <- function(count) {
+  many <- count > 4
+  list(
+    ggplot2::facet_wrap("panel", ncol = if (many) 4, scales = "free_x"),
+    ggplot2::guides(y = ggplot2::guide_axis(check.overlap = count > 8)),
+    if (many) ggplot2::theme(text = ggplot2::element_text(size = 9))
+  )
 }
 
 miss_layers <- function(data) {

@@ -9,7 +9,8 @@
 #' 2. It applies each estimator to your rows, as [cv_estimate()] does.
 #' 3. It compares the model with the *baseline*, a model with no predictors, on
 #'    the same random splits, as [cv_compare()] does. The model is "better",
-#'    "worse" or "not clearly" either.
+#'    "worse" or "not clearly" either. Where the baseline is a constant, as the
+#'    AUC's is, that verdict comes from the interval of step 5 instead.
 #' 4. It makes a population like your data, as [pop_like()] does. The truth is
 #'    known there, so it can find how far each estimator misses.
 #' 5. It takes one estimator, and turns its misses into an interval around its
@@ -71,7 +72,10 @@
 #' A default audit fits the model about 23,000 times, or at most 4,000 times if
 #' it is *costly*. That is a forest, a tuned learner, anything written in R, and
 #' any learner on over 20,000 values (rows times columns), or over 200 with
-#' `penalty = NULL`. A fit counts once, whatever it does to tune itself.
+#' `penalty = NULL`. A fit counts once, whatever it does to tune itself. To keep
+#' to that, an estimator of yours may be simulated with fewer repeats, resamples
+#' or folds, which slightly overstates its misses. On your rows it always runs
+#' in full, so a very long one, or many splits of your own, can take more.
 #'
 #' On over 5,000 rows or 500,000 values, estimators hardly differ. The audit
 #' then makes no population, and gives a resampling interval.
@@ -151,6 +155,10 @@ cv_audit <- function(formula, data, learner, estimator = NULL, ...,
   audited$left_out <- count_left_out(inputs, formula)
   audited$simulates <- !too_large_to_match(audited)
   audited$estimators <- audit_estimators(given, audited)
+  audited$most_simulated <- Inf
+  if (is.null(reps) && !is.null(given)) {
+    audited$most_simulated <- affordable_fits(audited)
+  }
   audited$reps <- reps %||% affordable_reps(audited)
   audited$coverage_reps <- coverage * ceiling(audited$reps / 2)
   fits <- count_audit_fits(audited)
@@ -210,7 +218,7 @@ audit_steps <- function(audited, shares, run) {
   if (is.data.frame(simulation)) {
     found$moments <- predicted_moments(simulation, found$real, audited)
   }
-  if (all(found$population$check$matched)) {
+  if (is.null(mismatches(found$population$check))) {
     found$chosen <- choose_estimators(audited, found[["moments"]])
   }
   estimates <- chosen_rows(found$real$observed, found$chosen)
@@ -235,6 +243,10 @@ audit_level <- 0.95
 new_audit <- function(audited, found) {
   estimates <- chosen_rows(found$real$observed, found$chosen)
   estimate <- found[["intervals"]] %||% without_intervals(estimates, audited)
+  flat <- have_no_width(estimate)
+  estimate$lower[flat] <- NA
+  estimate$upper[flat] <- NA
+  estimate$se_estimate[flat] <- NA
   baseline <- ifelse(
     is.na(estimates$baseline), found$real$reference$baseline, estimates$baseline
   )
@@ -248,8 +260,13 @@ new_audit <- function(audited, found) {
     about = describe_audit(audited, found)
   )
   audit$cautions <- audit_cautions(audit, audited, found)
-  audit$methods <- methods_paragraph(audit, audited)
+  separated <- shows_separation(found[["problems"]])
+  audit$methods <- methods_paragraph(audit, audited, separated)
   structure(audit, class = "cv_audit")
+}
+
+have_no_width <- function(intervals) {
+  (intervals$lower == intervals$upper) %in% TRUE
 }
 
 without_intervals <- function(estimates, audited) {
@@ -289,9 +306,12 @@ baseline_case <- function(audited, wanted = TRUE) {
   case
 }
 
+baseline_splits <- function(audited) {
+  if (audited$simulates) 100L else 25L
+}
+
 baseline_methods <- function(case, audited) {
-  splits <- if (audited$simulates) 100 else 25
-  split_methods(case, audited$units, splits, audited$call)
+  split_methods(case, audited$units, baseline_splits(audited), audited$call)
 }
 
 baseline_comparison <- function(audited, real, run) {
@@ -366,13 +386,27 @@ count_audit_fits <- function(audited, reps = audited$reps,
 
 costly_budget <- 4000
 
+fewest_reps <- 30
+
+# How many fits each estimator may make on a simulated sample.
+affordable_fits <- function(audited) {
+  for (most in c(Inf, 100, 70, 50, 30, 20, 10)) {
+    audited$most_simulated <- most
+    fits <- sum(count_audit_fits(audited, fewest_reps, 0))
+    if (fits <= costly_budget || !is_on_budget(audited)) {
+      break
+    }
+  }
+  most
+}
+
 affordable_reps <- function(audited) {
   if (!is_on_budget(audited)) {
     return(200L)
   }
   fixed <- sum(count_audit_fits(audited, 0, 0))
   each <- sum(count_audit_fits(audited, 1, 0)) - fixed
-  as.integer(min(200, max(30, (costly_budget - fixed) %/% each)))
+  as.integer(min(200, max(fewest_reps, (costly_budget - fixed) %/% each)))
 }
 
 # Whether the learner is costly, by its kind or on so many values. The clock has
@@ -414,7 +448,7 @@ with_forecast <- function(run, audited) {
 announce_time <- function(seconds, audited) {
   fits <- function(...) sum(count_audit_fits(audited, ...))
   time <- function(...) describe_time(seconds * fits(...) / fits())
-  fewer <- max(30, audited$reps %/% 4)
+  fewer <- max(fewest_reps, audited$reps %/% 4)
   advice <- c(
     if (fits(audited$reps, 0) < fits()) {
       paste("With `coverage = FALSE` it would take", time(audited$reps, 0))

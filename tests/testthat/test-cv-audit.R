@@ -122,15 +122,98 @@ test_that("the baseline is compared on the same splits, and may win", {
   expect_match(worse$cautions, "is worse than the baseline", all = FALSE)
 })
 
+test_that("no verdict contradicts its line", {
+  weak <- withr::with_seed(17, data.frame(x = rnorm(100), u = runif(100)))
+  weak$y <- weak$u < stats::plogis(weak$x - 2.3)
+  ranked <- tidy(quick_audit(
+    y ~ x, weak, learner_logistic(), est_cv(5),
+    metric = "auc", reps = 30
+  ))
+  expect_lt(ranked$lower, 0.5)
+  expect_identical(ranked$versus_baseline, "unclear")
+
+  noise <- withr::with_seed(1, {
+    data.frame(matrix(rnorm(1200), 80), y = factor(stats::rbinom(80, 1, 0.3)))
+  })
+  flattered <- quick_audit(
+    y ~ ., noise, learner_logistic(), est_apparent(),
+    metric = "brier"
+  )
+  expect_lt(flattered$estimate$estimate, flattered$estimate$baseline)
+  expect_match(printed(flattered), "no, worse [(][+][)].*same held-out rows")
+  expect_match(flattered$methods, "from 15 predictors.*worse in Brier score")
+})
+
+test_that("an interval of no width is not given", {
+  rare <- data.frame(x = sin(1:100), y = 1:100 <= 12)
+  sensitivity <- metric_custom(
+    function(y, prediction) mean(prediction[y == "TRUE"] == "TRUE"),
+    "sensitivity",
+    better = "higher", pool = TRUE
+  )
+  blind <- quick_audit(
+    y ~ x, rare, learner_majority(), est_cv(3),
+    metric = sensitivity
+  )
+  expect_identical(tidy(blind)$estimate, 0)
+  expect_identical(tidy(blind)$upper, NA_real_)
+  expect_match(blind$cautions, "no held-out result varied", all = FALSE)
+  expect_no_match(c(blind$cautions, blind$methods), "too few test sets|95% CI")
+})
+
+test_that("a perfect separator draws no false caution", {
+  two <- droplevels(iris[1:100, ])
+  apart <- quick_audit(Species ~ ., two, learner_logistic())
+  expect_no_match(apart$cautions, "NA on the real|about 0")
+  expect_identical(is.na(tidy(apart)$rmse), c(FALSE, FALSE, TRUE, FALSE))
+  expect_match(apart$methods, "Separation occurred")
+})
+
+test_that("the paragraph names the model, the metric and the interval", {
+  counts <- quick_audit(
+    glm(breaks ~ wool + tension, poisson, warpbreaks),
+    estimator = est_cv(3), group = FALSE
+  )
+  expect_match(counts$methods, paste0(
+    "a Poisson regression, predicting breaks from wool and tension.*",
+    "Rows were treated as independent.*mean squared error.*",
+    "t times its root mean squared miss.*log scale.*paired corrected t"
+  ))
+  expect_no_match(audit$methods, "treated as|Separation")
+  expect_match(
+    audit$methods, "for the AUC, Brier score and error rate reached at least"
+  )
+  named <- c(names(refitters()), "logistic", "forest")
+  expect_true(all(named %in% names(model_names)))
+  expect_identical(
+    model_words(learner_linear(NULL)),
+    "a lasso linear regression (tuned penalty)"
+  )
+})
+
+test_that("a user's long estimator is held to 4,000 fits, but used in full", {
+  rows <- quakes[1:200, c("mag", "stations")]
+  for (estimator in list(est_bootstrap(), est_cv(10, 20), est_cv(Inf))) {
+    fits <- 0
+    learner <- mean_learner(function() fits <<- fits + 1)
+    long <- quick_audit(mag ~ stations, rows, learner, estimator, reps = NULL)
+    expect_lte(fits, 4000)
+    expect_match(long$methods, "To save time")
+    whole <- cv_estimate(mag ~ stations, rows, learner, estimator, seed = 1)
+    expect_equal(long$estimate$estimate, whole$estimate)
+  }
+})
+
 test_that("it prints on one screen and in order, tidies and plots", {
   lines <- capture.output(print(audit))
-  expect_lte(length(lines), 36)
+  expect_lte(length(lines), 40)
   expect_lte(max(nchar(lines)), 80)
   expect_match(lines[[1]], "248 rows, 83 with case = 1")
   expect_match(
     paste(lines, collapse = " "),
     "95% interval.*Beware.*For a methods section.*Typical miss"
   )
+  expect_no_match(utils::tail(lines, 5), "apparent|holdout")
   expect_identical(tidy(audit)$rmse, audit$recommendation$rmse)
   expect_identical(sum(tidy(audit, "estimators")$recommended), 4L)
   points <- ggplot2::layer_data(autoplot(audit), 2)
