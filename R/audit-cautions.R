@@ -67,7 +67,7 @@ split_groups_caution <- function(audited) {
     sprintf(
       "The rows look grouped: %s. Your splits keep each group whole, so %s. To
        treat the rows as independent, give group = FALSE.", grouping$evidence,
-      if (is.null(audited$group)) {
+      if (splits_too_few_groups(audited)) {
         sprintf("an interval would need at least %d groups", fewest_units)
       } else {
         "the estimate and its interval are for new groups"

@@ -188,6 +188,11 @@ has_enough <- function(grouping) {
   max(as_group_codes(grouping$label)) + 1 >= fewest_units
 }
 
+# The estimate is then for new groups, but there are too few for an interval.
+splits_too_few_groups <- function(audited) {
+  !is.null(audited$grouping_of_splits) && is.null(audited$group)
+}
+
 # The predictors stay as they are, so the groups take a name that none has.
 with_grouping <- function(inputs, grouping) {
   taken <- union(names(inputs$encoded$x), all.vars(inputs$formula))

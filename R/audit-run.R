@@ -45,12 +45,12 @@
 #' @section Leaks:
 #' Rows *seem grouped* if they repeat, if most have a near twin, if a predictor
 #' such as an exact age repeats and fixes the response, or if some column has
-#' many values whose rows are alike, as the visits of one patient are.
-#' The audit then tests the model on 100 random splits of the rows, and on
-#' 100 that keep the groups whole. If the second estimate is worse by more than
-#' its standard error, it stops with an error of class `cvmoments_error_leak`.
-#' Answer with `group = "patient"` if new rows will come from new patients, or
-#' with `group = FALSE` if they will not.
+#' many values whose rows are alike, as the visits of one patient are. The audit
+#' then tests the model on 100 random splits of the rows, and on 100 that keep
+#' the groups whole. If the second estimate is worse by more than its standard
+#' error, it stops with an error of class `cvmoments_error_leak`. Answer with
+#' `group = "patient"` if new rows will come from new patients, or with `group =
+#' FALSE` if they will not.
 #'
 #' If you give a `group`, any other grouping that crosses it is tested in the
 #' same way. If you give none, but your own splits keep such groups whole, the
@@ -199,8 +199,7 @@ audit_steps <- function(audited, shares, run) {
   found$widening <- check_leaks(audited, step("leaks"))
   found$real <- real_estimates(audited, step("real"))
   found$chosen <- choose_estimators(audited, NULL)
-  if (!is.null(audited$grouping_of_splits) && is.null(audited$group)) {
-    # The estimate is for new groups, and there are too few for an interval.
+  if (splits_too_few_groups(audited)) {
     return(found)
   }
   keep(function() c(found, stopped = TRUE))
