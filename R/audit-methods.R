@@ -348,6 +348,12 @@ matched_words <- function(rows, audited, headline) {
       whose(rows, headline), format_count(audited$reps),
       if (length(scaled) > 0) paste(",", and_list(scaled)) else ""
     ),
+    if (anyNA(scales[rows])) {
+      sprintf(
+        "That miss was capped at 1.5 times its median-based estimate%s.",
+        whose(is.na(scales[rows]), take_rows(headline, rows))
+      )
+    },
     shortened_words(unique(headline$estimator[rows]), audited),
     if (any(floored)) {
       sprintf(

@@ -140,12 +140,12 @@ cv_audit <- function(formula, data, learner, estimator = NULL, ...,
 
   # `audited` is the learner on its data, with all that is settled before a fit.
   metric <- metric %||% audit_metrics(inputs, given, call)
-  audited <- real_study(inputs, metric, seed, threads)
+  audited <- new_analysis(inputs, metric, seed, threads)
   suspects <- if (!isFALSE(group)) suspected_groupings(audited)
   of_splits <- if (is.null(group)) grouping_of_splits(suspects, given, audited)
   if (!is.null(of_splits) && has_enough(of_splits)) {
     inputs <- with_grouping(inputs, of_splits)
-    audited <- real_study(inputs, metric, audited$seed, threads)
+    audited <- new_analysis(inputs, metric, audited$seed, threads)
     suspects <- suspected_groupings(audited)
   }
   suspects <- suspects[!are_kept_whole(suspects, given, audited)]
@@ -371,7 +371,8 @@ count_audit_fits <- function(audited, reps = audited$reps,
     simulation = reps * fits_of(simulated_estimators(audited)),
     coverage = if (coverage_reps > 0 && can_cover(audited)) {
       favourite <- audited$estimators[ranked_contenders(audited)[[1]]]
-      coverage_reps * without_notes(plan_matched(audited, favourite, NULL))$fits
+      coverage_reps *
+        without_notes(prepare_matched(audited, favourite, NULL))$fits
     } else {
       0
     }

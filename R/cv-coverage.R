@@ -57,7 +57,7 @@ cv_coverage <- function(population, learner, n, interval = NULL, level = 0.95,
     fewest,
     can_match = TRUE
   )
-  plans <- plan_intervals(request, cases, units, call)
+  methods <- choose_methods(request, cases, units, call)
   matches <- !is.na(request$matched)
   if (!matches) {
     refuse_unmatched(if (!is.null(estimator)) "estimator", call)
@@ -66,7 +66,7 @@ cv_coverage <- function(population, learner, n, interval = NULL, level = 0.95,
   samples <- vapply(cases, function(case) {
     choose_reps(reps, case$learner, if (matches) 200 else default_reps)
   }, numeric(1))
-  fits <- 1 + vapply(plans, count_interval_fits, numeric(1))
+  fits <- 1 + vapply(methods, count_interval_fits, numeric(1))
   check_fit_count(cases, samples * (fits + matches * usual_matched_fits), call)
   learners <- labelled_list(learner, check_learner, "learner", call)
   run <- new_run(seed, threads, length(cases))
@@ -79,7 +79,7 @@ cv_coverage <- function(population, learner, n, interval = NULL, level = 0.95,
         estimator = estimator, request = request, call = call
       )
     }
-    case_coverage(cases[[i]], plans[[i]], samples[[i]], run, matched)
+    case_coverage(cases[[i]], methods[[i]], samples[[i]], run, matched)
   }
   run_cases(run, length(cases), run_case, function(parts) {
     result_of_parts("cv_coverage", parts, cases, list(finite = sizes))
@@ -185,20 +185,20 @@ matched_coverage <- function(case, matched, means, reps, run, finish) {
 # The rows of `run_matched()` for one sample. One that could not be a data set,
 # as when it has a single class, has none.
 sample_interval <- function(case, matched, number, run) {
-  study <- tryCatch(
+  analysis <- tryCatch(
     without_notes(sample_study(case, matched, number, run$seed)),
     cvmoments_error_data = ignore
   )
-  if (is.null(study)) {
+  if (is.null(analysis)) {
     run$advance(1)
     return(NULL)
   }
   request <- matched$request
-  plan <- without_notes(
-    plan_matched(study, matched$estimator, request$stratify)
+  prepared <- without_notes(
+    prepare_matched(analysis, matched$estimator, request$stratify)
   )
   run$seed <- (as.double(run$seed) + number) %% .Machine$integer.max
-  found <- run_matched(plan, request$level, run)
+  found <- run_matched(prepared, request$level, run)
   take_rows(found, order(found$row))
 }
 
@@ -216,7 +216,7 @@ sample_study <- function(case, matched, number, seed) {
   )
   inputs$encoded$readings <- population$response_kind
   own <- data_cases(inputs$encoded, matched$learner, call, matched$metric)[[1]]
-  case_study(own, matched$learner, matched$metric, inputs, call)
+  case_analysis(own, matched$learner, matched$metric, inputs, call)
 }
 
 # One sample's record, with the fields of src/designs/coverage.c.

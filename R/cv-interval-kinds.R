@@ -233,15 +233,15 @@ check_interval_folds <- function(folds, units, call) {
 }
 
 # The methods of each case. `units` has the units of each case's sample.
-plan_intervals <- function(request, cases, units, call) {
-  plans <- Map(interval_methods, list(request), cases, units, list(call))
-  check_fit_count(cases, vapply(plans, count_interval_fits, numeric(1)), call)
-  methods <- unlist(plans, recursive = FALSE)
+choose_methods <- function(request, cases, units, call) {
+  by_case <- Map(interval_methods, list(request), cases, units, list(call))
+  check_fit_count(cases, vapply(by_case, count_interval_fits, numeric(1)), call)
+  methods <- unlist(by_case, recursive = FALSE)
   warn_unused_settings(request, unique(vapply(methods, `[[`, "", "kind")))
   if (isTRUE(request$stratify) && "corrected_t" %in% request$kinds) {
     warn_hidden_spread(cases[[1]]$metrics)
   }
-  plans
+  by_case
 }
 
 # Each target has the number of its `row` among the case's results, which run

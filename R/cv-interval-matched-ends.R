@@ -6,12 +6,12 @@ fewest_pairs <- 10
 
 # One metric's interval, from the `real` estimate and the simulated ones with
 # their truths; or the reason why they cannot serve.
-matched_ends <- function(real, made, truth, metric, least_spread, study,
+matched_ends <- function(real, made, truth, metric, least_spread, analysis,
                          held_out, level) {
   if (length(made) == 0) {
     return("this estimator cannot be simulated")
   }
-  scale <- steady_scale(metric, study)
+  scale <- steady_scale(metric, analysis)
   misses <- scale$to(made) - scale$to(truth)
   defined <- is.finite(misses)
   centre <- scale$to(real)
@@ -20,16 +20,17 @@ matched_ends <- function(real, made, truth, metric, least_spread, study,
     return("too few samples define the metric")
   }
   misses <- misses[defined]
-  if (!is_matched(real, mean(made[defined]), stats::sd(made[defined]), study)) {
+  usual <- made[defined]
+  if (!is_matched(real, mean(usual), stats::sd(usual), analysis)) {
     return("the population does not match the real rows")
   }
-  least <- least_margins(real, metric, study, held_out, level)
-  spread <- max(sqrt(mean(misses^2)), least_spread)
+  least <- least_margins(real, metric, analysis, held_out, level)
+  spread <- max(miss_spread(misses, metric), least_spread)
   if (spread == 0 && all(least == 0)) {
     return("nothing varied in the population")
   }
   count <- length(misses)
-  freedom <- 1 / (1 / count + 1 / spread_freedom(study, held_out))
+  freedom <- 1 / (1 / count + 1 / spread_freedom(analysis, held_out))
   quantile <- stats::qt((1 + level) / 2, freedom)
   ends_at <- function(spread) {
     ends <- scale$from(centre + c(-1, 1) * quantile * spread)
@@ -46,11 +47,24 @@ matched_ends <- function(real, made, truth, metric, least_spread, study,
   )
 }
 
+# The root mean square of the misses. A metric with no limits has no scale to
+# tame it: a nearly flat fit can give a calibration slope in the hundreds, and
+# one such sample would set the width. So there the spread is at most half as
+# much again as that of normal misses of the same median size.
+miss_spread <- function(misses, metric) {
+  spread <- sqrt(mean(misses^2))
+  if (any(is.finite(c(metric$scale$lowest, metric$scale$highest)))) {
+    return(spread)
+  }
+  usual <- stats::mad(misses, center = 0)
+  if (usual > 0) min(spread, 1.5 * usual) else spread
+}
+
 # A scale on which the spread of an estimate hardly depends on its value, as
 # functions `to` it and `from` it. Near a limit, the variance of a loss for
 # classes is in proportion to its distance from the limit, as a count's is. For
 # numbers, it is the standard deviation that is.
-steady_scale <- function(metric, study) {
+steady_scale <- function(metric, analysis) {
   limits <- c(metric$scale$lowest, metric$scale$highest)
   finite <- is.finite(limits)
   if (!any(finite)) {
@@ -63,7 +77,7 @@ steady_scale <- function(metric, study) {
       to = function(x) asin(sqrt(pmin(x, 1))),
       from = function(z) sin(pmin(pmax(z, 0), pi / 2))^2
     )
-  } else if (study$reading == "classes") {
+  } else if (has_classes(analysis$real)) {
     list(to = sqrt, from = function(z) pmax(z, 0)^2)
   } else {
     list(to = log, from = exp)
@@ -76,16 +90,18 @@ steady_scale <- function(metric, study) {
 
 # The columns of `tidy(x, "predictions")` for one cross-validation of the real
 # rows, and each row's `unit`, which is its group if it has one.
-held_out_once <- function(study, run) {
+held_out_once <- function(analysis, run) {
   run <- quiet_run(run)
-  plans <- plan_estimators(matching_estimator(study), study$sample, study$call)
-  job <- splits_job(study$case, plans, all_predictions(study$case), run)
+  plans <- plan_estimators(
+    matching_estimator(analysis), analysis$sample, analysis$call
+  )
+  job <- splits_job(analysis$case, plans, all_predictions(analysis$case), run)
   records <- run_splits(job, run, ignore)
   columns <- prediction_columns(packed_predictions(
-    records, plans[[1]], study$case$population, study$sample
+    records, plans[[1]], analysis$case$population, analysis$sample
   ))
-  position <- match(columns$row, study$sample$kept)
-  columns$unit <- study$sample$group[position] %||% position
+  position <- match(columns$row, analysis$sample$kept)
+  columns$unit <- analysis$sample$group[position] %||% position
   columns
 }
 
@@ -93,9 +109,9 @@ held_out_once <- function(study, run) {
 # many degrees of freedom. For numbers they are Satterthwaite's, for the
 # variance of the squared errors, and long tails leave few. Below 10, one
 # outlier would widen the interval without bound.
-spread_freedom <- function(study, held_out) {
-  units <- study$units$count
-  if (study$reading == "classes") {
+spread_freedom <- function(analysis, held_out) {
+  units <- analysis$units$count
+  if (has_classes(analysis$real)) {
     return(units - 1)
   }
   losses <- (held_out$truth - held_out$prediction)^2
@@ -107,11 +123,11 @@ spread_freedom <- function(study, held_out) {
 # For each metric, the spread on its steady scale that a fixed model would have
 # on independent units, or 0 if that is not known. This needs no population, and
 # so guards against one that is too tame.
-least_spreads <- function(study, held_out, run) {
-  metrics <- study$case$metrics
+least_spreads <- function(analysis, held_out, run) {
+  metrics <- analysis$case$metrics
   means <- which(metric_facts(metrics, "is_mean"))
   wald <- if (length(means) > 0) {
-    resample_metrics(study, means, "wald", 0.95, quiet_run(run))
+    resample_metrics(analysis, means, "wald", 0.95, quiet_run(run))
   }
   vapply(seq_along(metrics), function(i) {
     metric <- metrics[[i]]
@@ -122,7 +138,7 @@ least_spreads <- function(study, held_out, run) {
       totals <- rowsum(values - mean(values), held_out$unit)
       list(estimate = mean(values), se = sqrt(sum(totals^2)) / length(values))
     }
-    to <- steady_scale(metric, study)$to
+    to <- steady_scale(metric, analysis)$to
     spread <- 1000 * (to(found$estimate + found$se / 1000) - to(found$estimate))
     if (isTRUE(is.finite(spread))) abs(spread) else 0
   }, numeric(1))
@@ -132,11 +148,11 @@ least_spreads <- function(study, held_out, run) {
 # src/designs/interval_counts.c. The simulation shows how alike a group's rows
 # are, so the mistakes that were seen are counted by row. What the sample may
 # have missed is whole groups.
-least_margins <- function(estimate, metric, study, held_out, level) {
-  if (study$reading == "numbers") {
+least_margins <- function(estimate, metric, analysis, held_out, level) {
+  if (!has_classes(analysis$real)) {
     return(c(0, 0))
   }
-  case <- study$case
+  case <- analysis$case
   case$metrics <- list(metric)
   target <- metric_targets(1L, 1L, case, "matched")[[1]]
   y <- held_out$truth
@@ -155,7 +171,7 @@ least_margins <- function(estimate, metric, study, held_out, level) {
   }
   missed <- as.double(y != held_out$prediction)
   seen <- margins(seq_along(y), typical_cost(metric, held_out), missed)
-  if (is.null(study$sample$group)) {
+  if (is.null(analysis$sample$group)) {
     return(seen)
   }
   pmax(seen, margins(held_out$unit, 0, 0 * missed))

@@ -11,7 +11,7 @@ interval_fields <- c(
 #'   is that of `cv_compare()`, and otherwise that of `cv_interval()`.
 #' @param sample The cases' rows, from `data_sample()`.
 #' @param settings List of arguments such as `splits`, by name.
-#' @param matched `NULL`, or for each case a plan from `plan_matched()`.
+#' @param matched `NULL`, or for each case what `prepare_matched()` gives.
 #' @param call The frame of the verb to blame.
 #' @inheritParams cv_interval
 #' @noRd
@@ -25,18 +25,18 @@ case_intervals <- function(cases, sample, interval = "auto", level = 0.95,
     interval %||% "auto", level, settings, stratify, units, call,
     can_match = !is.null(matched)
   )
-  plans <- plan_intervals(request, cases, list(units), call)
+  methods <- choose_methods(request, cases, list(units), call)
   if (!is.null(matched)) {
     check_fit_count(cases, vapply(matched, `[[`, numeric(1), "fits"), call)
   }
-  run <- new_run(seed, threads, sum(lengths(plans)) + length(matched), call)
+  run <- new_run(seed, threads, sum(lengths(methods)) + length(matched), call)
   run_case <- function(i, run) {
     found <- NULL
     as_part <- function(more) {
       rows <- bind_frames(list(found, more))
       if (!is.null(rows)) interval_part(rows, cases[[i]])
     }
-    for (method in plans[[i]]) {
+    for (method in methods[[i]]) {
       more <- run_method(method, cases[[i]], run, as_part)
       found <- bind_frames(list(found, more))
     }

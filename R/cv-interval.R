@@ -21,7 +21,9 @@
 #' one. For a mean over rows and for R squared, the root mean square is at least
 #' the standard error that a fixed model would have. The quantile allows for the
 #' numbers of samples and of rows or groups, and for long tails in a
-#' regression's errors.
+#' regression's errors. Calibration has no such scale, and a nearly flat fit can
+#' miss by hundreds, so there the root mean square is at most 1.5 times what the
+#' median miss implies.
 #'
 #' It takes about 3,300 fits. For a *costly* learner it takes about 600: one
 #' that is written in R, tuned or a forest. The same goes for a metric written
@@ -208,7 +210,7 @@ cv_interval <- function(formula, data, learner, interval = "matched",
     interval <- if (resamples) "auto" else "matched"
   }
   matched <- if (is.character(interval) && "matched" %in% interval) {
-    plan_matched_cases(cases, inputs, metric, estimator, stratify, reps, call)
+    prepare_cases(cases, inputs, metric, estimator, stratify, reps, call)
   } else {
     refuse_unmatched(names(own), call)
   }
@@ -218,15 +220,15 @@ cv_interval <- function(formula, data, learner, interval = "matched",
   )
 }
 
-plan_matched_cases <- function(cases, inputs, metric, estimator, stratify, reps,
-                               call) {
+prepare_cases <- function(cases, inputs, metric, estimator, stratify, reps,
+                          call) {
   if (!is.null(stratify)) check_flag(stratify, call = call)
   if (!is.null(reps)) check_whole(reps, 2 * fewest_pairs, 1e6, call = call)
   check_enough_units(sample_units(inputs$sample, TRUE), 2, "parts", call)
   learners <- labelled_list(inputs$learner, check_learner, "learner", call)
   Map(function(case, learner) {
-    study <- case_study(case, learner, metric, inputs, call)
-    plan_matched(study, estimator, stratify, reps)
+    analysis <- case_analysis(case, learner, metric, inputs, call)
+    prepare_matched(analysis, estimator, stratify, reps)
   }, cases, learners)
 }
 

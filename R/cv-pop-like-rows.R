@@ -8,10 +8,10 @@
 # row, or a group if there are groups. From 0 to 1, the blur takes the rows from
 # copies of their parents to independent draws. From 1 to 2 it takes away their
 # link with the response. Every blur uses the same random numbers.
-row_maker <- function(study, size, seed) {
-  real <- study$real
+row_maker <- function(analysis, size, seed) {
+  real <- analysis$real
   is_plain <- is.null(real$variables) && is.null(real$blueprint$expansion)
-  columns <- if (is_plain) as.list(real$x) else real_columns(study)
+  columns <- if (is_plain) as.list(real$x) else real_columns(analysis)
   inputs <- intersect(names(columns), input_names(real))
   ranks <- lapply(columns[inputs], value_ranks, real$y)
   draws <- with_random_state_kept({
@@ -20,7 +20,7 @@ row_maker <- function(study, size, seed) {
   })
   ranked <- lapply(ranks, ranked_parents, draws$parent)
   make_response <- switch_response(
-    real$response_kind, "Making up rows", study$call,
+    real$response_kind, "Making up rows", analysis$call,
     classes = function(made, blur) real$y[draws$parent[made$rows]],
     numbers = number_maker(real, draws$parent)
   )
@@ -34,7 +34,7 @@ row_maker <- function(study, size, seed) {
     encoded <- if (is_plain) {
       copy_encoding(made, donors, draws$group, real)
     } else {
-      encode_made_rows(made, draws$group, study)
+      encode_made_rows(made, draws$group, analysis)
     }
     encoded$readings <- real$response_kind
     with_values(encoded, make_response(encoded, blur))
@@ -47,12 +47,12 @@ input_names <- function(real) {
   c(names(real$x), names(real$variables))
 }
 
-real_columns <- function(study) {
-  real <- study$real
-  source <- new_source(study$data, "data", NULL, study$call)
-  read <- c(input_names(real), all.vars(study$formula[[2]]))
-  columns <- read_columns(source, as.list(read), study$call)$columns
-  needed <- c(read, all.vars(study$formula), role_columns(real$roles))
+real_columns <- function(analysis) {
+  real <- analysis$real
+  source <- new_source(analysis$data, "data", NULL, analysis$call)
+  read <- c(input_names(real), all.vars(analysis$formula[[2]]))
+  columns <- read_columns(source, as.list(read), analysis$call)$columns
+  needed <- c(read, all.vars(analysis$formula), role_columns(real$roles))
   columns <- columns[names(columns) %in% needed]
   lapply(columns, vctrs::vec_slice, real$rows)
 }
@@ -73,11 +73,11 @@ copy_encoding <- function(made, donors, group, real) {
 
 # The real rows have already drawn any warnings. The columns that give the
 # response are the parents', and are read only because the formula names them.
-encode_made_rows <- function(made, group, study) {
-  roles <- study$real$roles
+encode_made_rows <- function(made, group, analysis) {
+  roles <- analysis$real$roles
   made[roles$group] <- list(group)
   suppressMessages(suppressWarnings(encode_data(
-    study$formula, new_frame(made, length(group)), study$call,
+    analysis$formula, new_frame(made, length(group)), analysis$call,
     roles = roles
   )))
 }

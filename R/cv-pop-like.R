@@ -66,9 +66,9 @@ pop_like <- function(formula, data, learner, ..., metric = NULL, group = NULL,
   check_no_dots(...)
   call <- current_env()
   inputs <- read_inputs(formula, data, learner, group, weight_type, call)
-  study <- real_study(inputs, metric, seed, threads)
-  run <- new_run(study$seed, study$threads, 1)
-  population <- with_nothing_finished(matched_population(study, run, size))
+  analysis <- new_analysis(inputs, metric, seed, threads)
+  run <- new_run(analysis$seed, analysis$threads, 1)
+  population <- with_nothing_finished(matched_population(analysis, run, size))
   population$title <- if (!missing(data)) object_title(substitute(data))
   if (!all(population$check$matched)) {
     raise_warning(
@@ -85,7 +85,7 @@ pop_like <- function(formula, data, learner, ..., metric = NULL, group = NULL,
 
 # One learner on one data set, with its arguments checked. `real` is the encoded
 # data, `metric` the metrics as verbs take them, and `case` binds the two.
-real_study <- function(inputs, metric, seed, threads, call = caller_env()) {
+new_analysis <- function(inputs, metric, seed, threads, call = caller_env()) {
   real <- inputs$encoded
   learner <- inputs$learner
   learners <- labelled_list(learner, check_learner, "learner", call)
@@ -95,21 +95,21 @@ real_study <- function(inputs, metric, seed, threads, call = caller_env()) {
   learner <- learners[[1]]
   metric <- metric %||% usual_metrics(real, learner, call)
   case <- data_cases(real, learner, call, metric)[[1]]
-  study <- case_study(case, learner, metric, inputs, call)
-  if (study$units$count < fewest_units) {
+  analysis <- case_analysis(case, learner, metric, inputs, call)
+  if (analysis$units$count < fewest_units) {
     raise_error(
-      "{.arg data} must have at least {fewest_units} {study$units$name}, not
-       {study$units$count}.",
+      "{.arg data} must have at least {fewest_units} {analysis$units$name}, not
+       {analysis$units$count}.",
       "data", call
     )
   }
-  c(study, list(
+  c(analysis, list(
     seed = choose_seed(seed, call), threads = choose_threads(threads, call)
   ))
 }
 
 # `learner` and `metric` are those from which the case was made.
-case_study <- function(case, learner, metric, inputs, call) {
+case_analysis <- function(case, learner, metric, inputs, call) {
   reading <- case$population$response_kind
   metrics <- check_metrics(metric %||% default_metric(reading), call)
   list(
@@ -161,51 +161,51 @@ matching <- list(
 )
 
 # Whether fits are too slow to make by the thousand.
-is_costly <- function(study) {
-  learner <- study$case$learner
-  is_written_in_r(learner) || length(study$case$code) > 0 ||
-    has_forest(learner) || count_learner_fits(learner, study$case$n) > 1 ||
-    prod(dim(study$real$x)) > 5e4
+is_costly <- function(analysis) {
+  learner <- analysis$case$learner
+  is_written_in_r(learner) || length(analysis$case$code) > 0 ||
+    has_forest(learner) || count_learner_fits(learner, analysis$case$n) > 1 ||
+    prod(dim(analysis$real$x)) > 5e4
 }
 
 has_forest <- function(learner) {
   learner$kind == "forest" || any(vapply(learner[["inner"]], has_forest, NA))
 }
 
-matching_repeats <- function(study) {
-  if (is_costly(study)) 2 else 4
+matching_repeats <- function(analysis) {
+  if (is_costly(analysis)) 2 else 4
 }
 
-matching_samples <- function(study) {
-  if (is_costly(study)) matching$samples / 2 else matching$samples
+matching_samples <- function(analysis) {
+  if (is_costly(analysis)) matching$samples / 2 else matching$samples
 }
 
 # The most fits that go into a population, its check, and the guards of a
 # matched interval.
-count_matching_fits <- function(study) {
-  folds <- matching_folds(study)
-  folds * (matching_repeats(study) + 2) +
-    matching_samples(study) * matching$steps + matching$samples * (folds + 1)
+count_matching_fits <- function(analysis) {
+  folds <- matching_folds(analysis)
+  folds * (matching_repeats(analysis) + 2) +
+    matching_samples(analysis) * matching$steps + matching$samples * (folds + 1)
 }
 
-#' Make the population that matches a study
+#' Make the population that matches an analysis
 #'
 #' @param run The caller's run, of which this is one job.
 #' @param check Flag: whether to fill in the population's `check`.
 #' @noRd
-matched_population <- function(study, run, size = NULL, check = TRUE) {
-  size <- made_size(study, size)
+matched_population <- function(analysis, run, size = NULL, check = TRUE) {
+  size <- made_size(analysis, size)
   run <- made_up_run(run)
-  metrics <- matched_metrics(study)
+  metrics <- matched_metrics(analysis)
   real <- real_values(
-    study, matching_estimator(study, matching_repeats(study)), metrics,
+    analysis, matching_estimator(analysis, matching_repeats(analysis)), metrics,
     share_of_run(run, 0.1)
   )
-  make_rows <- row_maker(study, size, run$seed)
+  make_rows <- row_maker(analysis, size, run$seed)
   make_population <- function(blur) {
     population <- new_row_population(
       "like", make_rows(blur),
-      blur = blur, units = study$units, learner = study$learner$label,
+      blur = blur, units = analysis$units, learner = analysis$learner$label,
       check = list2DF()
     )
     population$group <- population$roles$group
@@ -216,15 +216,19 @@ matched_population <- function(study, run, size = NULL, check = TRUE) {
   population <- find_blur(make_population, function(population) {
     share <- 0.4 / matching$steps
     unspent <<- unspent - share
-    performance_gap(population, real, metrics, study, share_of_run(run, share))
+    performance_gap(
+      population, real, metrics, analysis, share_of_run(run, share)
+    )
   })
   population$label <- sprintf(
-    "like(%s, %s)", study$real$response,
-    paste(dim(study$real$x), collapse = "x")
+    "like(%s, %s)", analysis$real$response,
+    paste(dim(analysis$real$x), collapse = "x")
   )
   if (check) {
     population$check <-
-      check_match(population, real, metrics, study, share_of_run(run, unspent))
+      check_match(
+        population, real, metrics, analysis, share_of_run(run, unspent)
+      )
   } else {
     run$advance(unspent)
   }
@@ -237,20 +241,20 @@ made_up_run <- function(run) {
   run
 }
 
-# The study's learner on samples of `n` from a made-up population.
-made_case <- function(study, population, metrics = study$metric,
-                      n = study$units$count, stream = 1L) {
+# The analysis's learner on samples of `n` from a made-up population.
+made_case <- function(analysis, population, metrics = analysis$metric,
+                      n = analysis$units$count, stream = 1L) {
   case <- new_case(
-    population, study$learner, metrics, study$reading, study$call
+    population, analysis$learner, metrics, analysis$reading, analysis$call
   )
   c(case, list(n = as.integer(n), stream = stream))
 }
 
 # One estimator's value of each metric on the real rows.
-real_values <- function(study, estimator, metrics, run) {
-  case <- study$case
-  case$metrics <- lapply(unname(metrics), bind_metric, case, study$call)
-  plans <- plan_estimators(estimator, study$sample, study$call)
+real_values <- function(analysis, estimator, metrics, run) {
+  case <- analysis$case
+  case$metrics <- lapply(unname(metrics), bind_metric, case, analysis$call)
+  plans <- plan_estimators(estimator, analysis$sample, analysis$call)
   as.vector(whole_data_estimates(case, plans, run))
 }
 
@@ -270,14 +274,15 @@ simulate_pairs <- function(case, estimator, reps, run,
   )
 }
 
-# With 30 times the sample, the set's being finite adds under 2% to a root mse.
-made_size <- function(study, size) {
-  units <- study$units$count
-  rows_each <- length(study$real$y) / units
-  columns <- max(1, ncol(study$real$x))
+# A finite set of made-up rows inflates a root mse. If it has 30 times the rows
+# of a sample, that is by under 2%.
+made_size <- function(analysis, size) {
+  units <- analysis$units$count
+  rows_each <- length(analysis$real$y) / units
+  columns <- max(1, ncol(analysis$real$x))
   most <- min(max_rows, max_made_values / columns) %/% rows_each
   if (!is.null(size)) {
-    return(check_whole(size, 2 * units, most, call = study$call))
+    return(check_whole(size, 2 * units, most, call = analysis$call))
   }
   if (most < 10 * units) {
     raise_error(
@@ -288,7 +293,7 @@ made_size <- function(study, size) {
         i = "With so many rows, pass them to {.fn pop_data} and study smaller
              samples, or go straight to {.fn cv_interval}."
       ),
-      "limit", study$call
+      "limit", analysis$call
     )
   }
   ample <- max(30 * units, min(4000, 1e6 / columns) / rows_each)
@@ -299,20 +304,20 @@ max_made_values <- 1e8
 
 # The error rate cannot see a signal that is too weak to change the commonest
 # class, so the Brier score is matched too where there are probabilities.
-matched_metrics <- function(study) {
-  proper <- response_record(study$real)$proper_metric
-  extra <- measurable(proper, study$reading, study$learner)
-  extra <- rlang::set_names(setdiff(extra, names(study$metric)))
-  c(study$metric, lapply(extra, new_metric))
+matched_metrics <- function(analysis) {
+  proper <- response_record(analysis$real)$proper_metric
+  extra <- measurable(proper, analysis$reading, analysis$learner)
+  extra <- rlang::set_names(setdiff(extra, names(analysis$metric)))
+  c(analysis$metric, lapply(extra, new_metric))
 }
 
-matching_folds <- function(study) {
-  min(10, study$units$count %/% 2)
+matching_folds <- function(analysis) {
+  min(10, analysis$units$count %/% 2)
 }
 
-matching_estimator <- function(study, repeats = 1) {
-  folds <- matching_folds(study)
-  stratify <- stratified_by_default(study$real)
+matching_estimator <- function(analysis, repeats = 1) {
+  folds <- matching_folds(analysis)
+  stratify <- stratified_by_default(analysis$real)
   list("matched folds" = est_cv(folds, repeats, stratify))
 }
 
@@ -343,23 +348,25 @@ find_blur <- function(make_population, gap_of) {
 # How much worse the learner does in the population than on the real rows, from
 # -1 to 1. Cross-validation estimates the true performance of a model fitted to
 # the training folds, which takes one fit a sample to find.
-performance_gap <- function(population, real, metrics, study, run) {
-  trained <- round(study$units$count * (1 - 1 / matching_folds(study)))
-  case <- made_case(study, population, metrics, trained, stream = 2L)
-  fresh <- min(max(matching$fresh_rows, study$case$n), count_rows(population))
+performance_gap <- function(population, real, metrics, analysis, run) {
+  trained <- round(analysis$units$count * (1 - 1 / matching_folds(analysis)))
+  case <- made_case(analysis, population, metrics, trained, stream = 2L)
+  wanted <- max(matching$fresh_rows, analysis$case$n)
+  fresh <- min(wanted, count_rows(population))
   truth <- simulate_pairs(
-    case, list(est_apparent()), matching_samples(study), run, fresh
+    case, list(est_apparent()), matching_samples(analysis), run, fresh
   )$truth
   gaps <- mapply(
     relative_gap, case$metrics, rowMeans(truth, na.rm = TRUE), real,
-    MoreArgs = list(study = study)
+    MoreArgs = list(analysis = analysis)
   )
   if (all(is.na(gaps))) 0 else mean(gaps, na.rm = TRUE)
 }
 
-# Each value is measured from the best possible. No errors on the real rows do
-# not mean none in the population, so the aim is at least half an error.
-relative_gap <- function(metric, made, real, study) {
+# Each value is measured from the best possible. A model that made no error on
+# the real rows would still make some on new ones, so the target is never less
+# than half an error.
+relative_gap <- function(metric, made, real, analysis) {
   if (metric$better == "nearer") {
     return(NA_real_)
   }
@@ -367,20 +374,21 @@ relative_gap <- function(metric, made, real, study) {
   best <- if (higher) metric$scale$highest else metric$scale$lowest
   best <- if (is.finite(best)) best else 0
   if (metric$counts_mistakes) {
-    real <- max(real, one_row(study) / 2)
+    real <- max(real, one_row(analysis) / 2)
   }
-  gap <- (made - real) / (abs(made - best) + abs(real - best) + one_row(study))
+  gap <- (made - real) /
+    (abs(made - best) + abs(real - best) + one_row(analysis))
   if (higher) -gap else gap
 }
 
-one_row <- function(study) {
-  if (has_classes(study$real)) 1 / length(study$real$y) else 0
+one_row <- function(analysis) {
+  if (has_classes(analysis$real)) 1 / length(analysis$real$y) else 0
 }
 
-check_match <- function(population, real, metrics, study, run) {
+check_match <- function(population, real, metrics, analysis, run) {
   made <- simulate_pairs(
-    made_case(study, population, metrics, stream = 3L),
-    matching_estimator(study), matching$samples, run
+    made_case(analysis, population, metrics, stream = 3L),
+    matching_estimator(analysis), matching$samples, run
   )$estimate
   mean <- rowMeans(made, na.rm = TRUE)
   sd <- apply(made, 1, stats::sd, na.rm = TRUE)
@@ -388,12 +396,12 @@ check_match <- function(population, real, metrics, study, run) {
     metric = names(metrics), real = real,
     population = replace(mean, is.nan(mean), NA),
     se_population = sd / sqrt(rowSums(!is.na(made))), sd = sd,
-    matched = is_matched(real, mean, sd, study)
+    matched = is.na(real) | is_matched(real, mean, sd, analysis)
   )
 }
 
 # Whether samples whose estimates have this `mean` and `sd` could have given the
 # `real` one.
-is_matched <- function(real, mean, sd, study) {
-  (abs(mean - real) <= pmax(2 * sd, one_row(study))) %in% TRUE
+is_matched <- function(real, mean, sd, analysis) {
+  (abs(mean - real) <= pmax(2 * sd, one_row(analysis))) %in% TRUE
 }

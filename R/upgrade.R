@@ -81,8 +81,8 @@ upgrade_adapter <- function(learner) {
 
 # Estimators -------------------------------------------------------------------
 
-# Repeated holdouts had no `pool`, and were always averaged. A list of rows could
-# only hold test rows.
+# Repeated holdouts had no `pool`, and were always averaged. A list of rows
+# could only hold test rows.
 #' @export
 from_format_1.cvmoments_estimator <- function(x) {
   if (identical(x$kind, "holdout")) {

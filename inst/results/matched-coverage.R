@@ -19,6 +19,7 @@ make_population <- function(name) {
     "27% events" = pop_glm(c(-1.2, 0.8, 0.6, 0.4, rep(0, 5))),
     "50% events" = pop_glm(c(0, slopes)),
     "10% events" = pop_glm(c(-2.7, slopes)),
+    "One slope" = pop_glm(c(-2.3, 1)),
     "Ten slopes" = pop_glm(c(0, slopes), "gaussian"),
     Wide = pop_glm(c(0, 2 * slopes, rep(0, 50)), "gaussian"),
     Satellite = from_mlbench("Satellite", "classes", "damp grey soil"),
@@ -88,12 +89,22 @@ runs <- utils::read.csv(strip.white = TRUE, text = "
   Rotterdam,     forest,     100, squared_error r_squared
   Liver visits,  linear,     30,  error auc brier
   Liver albumin, linear,     30,  squared_error absolute_error
+  One slope,     linear,     100, calibration_slope
+  50% events,    linear,     500, auc brier
+  50% events,    lasso,      500, auc brier
+  50% events,    CART,       500, auc brier
+  10% events,    linear,     500, auc brier
+  10% events,    lasso,      500, auc brier
+  10% events,    CART,       500, auc brier
+  Ten slopes,    linear,     500, squared_error
+  Ten slopes,    lasso,      500, squared_error
+  Ten slopes,    CART,       500, squared_error
 ")
 runs$seed <- seq_len(nrow(runs))
 
 # One row for each metric. The width `needed` is 3.92 times the estimate's real
 # root mse.
-measure_run <- function(run, samples = 300) {
+measure_run <- function(run, samples = if (run$n < 500) 300 else 120) {
   metrics <- strsplit(run$metrics, " ")[[1]]
   classes <- !any(metrics %in% c("squared_error", "r_squared"))
   result <- suppressWarnings(classes = "cvmoments_warning", cv_coverage(

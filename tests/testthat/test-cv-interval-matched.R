@@ -23,7 +23,7 @@ test_that("the default lies around cv_estimate()'s value, on any threads", {
 
 test_that("the ends are those of the simulated misses", {
   inputs <- read_inputs(y ~ ., normals, learner_lda(), NULL, NULL, NULL)
-  study <- real_study(inputs, c("auc", "calibration_slope"), 1, 1)
+  study <- new_analysis(inputs, c("auc", "calibration_slope"), 1, 1)
   run <- quiet_run(new_run(1, 1, 1))
   estimators <- list(folds = est_cv(5, stratify = TRUE), own = est_apparent())
   estimators <- check_estimators(estimators, NULL)
@@ -209,4 +209,27 @@ test_that("its coverage is that of cv_interval() on each sample alone", {
   expect_equal(
     result$coverage[[2]], mean(ends[1, ] <= truth & truth <= ends[2, ])
   )
+})
+
+test_that("one wild sample does not set a calibration slope's interval", {
+  rare <- withr::with_seed(17, {
+    x <- rnorm(100)
+    data.frame(x, y = factor(runif(100) < plogis(-2.3 + x)))
+  })
+  widths <- vapply(1:4, function(seed) {
+    result <- suppressWarnings(cv_interval(
+      y ~ x, rare, learner_logistic(),
+      metric = "calibration_slope", seed = seed
+    ))
+    result$upper - result$lower
+  }, numeric(1))
+  expect_lt(max(widths) / min(widths), 2)
+})
+
+test_that("a fallback keeps its margins around the reported estimate", {
+  found <- data.frame(estimate = 0.04, lower = 0.03, upper = 0.05)
+  metrics <- list(list(scale = list(lowest = 0, highest = 1)))
+  reported <- data.frame(estimate = 0.06, estimator = "own")
+  moved <- around_estimates(found, reported, metrics)
+  expect_equal(unlist(moved[1:3], use.names = FALSE), c(0.06, 0.03, 0.07))
 })

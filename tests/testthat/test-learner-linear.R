@@ -372,7 +372,7 @@ test_that("a long fit stops when R asks it to", {
   stopped <- function(population, learner) {
     on.exit(setTimeLimit())
     setTimeLimit(elapsed = 0.5, transient = TRUE)
-    cv_moments(population, learner, 1450, Inf, repeats = 1e6, threads = 2)
+    cv_moments(population, learner, 1450, Inf, repeats = 10, threads = 2)
   }
   for (penalty in list(0, 1e-6, NULL)) {
     expect_error(stopped(classes, learner_logistic(penalty)), "time limit")

@@ -10,6 +10,7 @@ giving <- function(predict, data = study_rows(), folds = 3) {
 callbacks_for <- function(learner, classes = NULL, response = NULL) {
   population <- list(
     kind = "data", x = data.frame(u = 1:4), classes = classes,
+    response_kind = if (is.null(classes)) "numbers" else "classes",
     dataset = list(response = response)
   )
   job <- list(
