@@ -2,7 +2,7 @@
 # data, as the fixture that the argument names. Run it once for each format,
 # with that version of the package and every suggested package installed:
 #
-#   Rscript tools/fixtures.R release-2
+#   Rscript tools/fixtures.R format-2
 #
 # Objects are made in the global environment, as a user's are. So whatever they
 # do not carry themselves is missing when the tests open them.
@@ -66,7 +66,8 @@ adapted <- function(learner, response, ...) {
 }
 
 refitted <- function(model, ...) {
-  adapted(learner_model(model), all.vars(formula(model))[[1]], ...)
+  learner <- learner_model(model, weight_type = "importance")
+  adapted(learner, all.vars(formula(model))[[1]], ...)
 }
 
 workflow <- function(preprocessor) {
