@@ -350,7 +350,7 @@ matched_words <- function(rows, audited, headline) {
     ),
     if (anyNA(scales[rows])) {
       sprintf(
-        "That miss was capped at 1.5 times its median-based estimate%s.",
+        "The miss%s was capped at 1.5 times its median-based estimate.",
         whose(is.na(scales[rows]), take_rows(headline, rows))
       )
     },

@@ -86,8 +86,9 @@
 #'
 #' @section Background:
 #' The [glossary] defines the terms. [input_data] says how data are read,
-#' [exact_methods] what is computed without simulation, and [parallel_work] how
-#' threads, futures and seeds work.
+#' [fitted_models] how a model that you have fitted is, [exact_methods] what is
+#' computed without simulation, and [parallel_work] how threads, futures and
+#' seeds work.
 #' @keywords internal
 #' @useDynLib cvmoments, .registration = TRUE
 #' @importFrom rlang %||% .data caller_arg caller_env current_env

@@ -2,12 +2,15 @@
 % Please edit documentation in R/audit-report.R, R/audit-run.R
 \name{tidy.cv_audit}
 \alias{tidy.cv_audit}
+\alias{summary.cv_audit}
 \alias{autoplot.cv_audit}
 \alias{plot.cv_audit}
 \alias{cv_audit}
 \title{Audit a model's validation in one call}
 \usage{
 \method{tidy}{cv_audit}(x, what = "metrics", ...)
+
+\method{summary}{cv_audit}(object, ...)
 
 \method{autoplot}{cv_audit}(object, ...)
 
@@ -23,7 +26,7 @@ cv_audit(
   group = NULL,
   weight_type = NULL,
   reps = NULL,
-  coverage = TRUE,
+  coverage = FALSE,
   seed = NULL,
   threads = NULL
 )
@@ -45,27 +48,30 @@ be found.}
 
 \item{estimator}{An estimator or a list of them (see \link{estimators}). \code{NULL} is
 the apparent value, a holdout of one third, 5, 10 and 5 x 10 folds, and the
-.632+ and optimism bootstraps with 50 resamples. For classes the splits are
-stratified.}
+.632+ and optimism bootstraps with 50 resamples. A costly learner gets
+3 x 10 folds and 20 resamples. For classes the splits are stratified.}
 
-\item{metric}{One or several metrics; see \link{metrics}. \code{NULL} is the error
-rate, AUC and Brier score for classes, or the first alone if the learner
-gives no probabilities, and the squared error for numbers.}
+\item{metric}{One or several metrics; see \link{metrics}. For two classes, \code{NULL}
+is the AUC, the Brier score, the calibration slope and the error rate. The
+slope is left out for more classes, or if an \code{estimator} cannot measure it.
+A learner that gives no probabilities gets the error rate, and a numeric
+response the squared error.}
 
-\item{group}{\code{NULL}, or a string: the column of \code{data} that says which rows
-belong together, such as a patient's identifier. A group is never split,
-and the column is not a predictor.}
+\item{group}{String: the column that says which rows belong together. \code{FALSE}
+says that the rows are independent, and turns off the search for leaks.}
 
 \item{weight_type}{String that says what the model's weights mean, if it has
 any. \code{"importance"} weights affect the fits only, and metrics count each
 test row once. \code{"frequency"} and \code{"sampling"} weights are refused.
 hardhat's classes of weights bring their own type.}
 
-\item{reps}{Whole number of simulated samples, at least 10. Coverage uses
-half of them. \code{NULL} is 200, or 40 for a learner written in R.}
+\item{reps}{Whole number of simulated samples, at least 10. \code{NULL} is 200, or
+for a costly learner as many as 4,000 fits allow, but at least 30.}
 
-\item{coverage}{Flag: whether to simulate the intervals' coverage, which
-takes over half of the time.}
+\item{coverage}{Flag: whether to simulate how often such intervals hold the
+truth, on \code{reps / 2} samples. Each sample makes its own population and
+interval, as in \code{\link[=cv_coverage]{cv_coverage()}}, so this takes about 25 times as long as
+the rest.}
 
 \item{seed}{Whole number. \code{NULL} draws one from R's generator, so that
 \code{\link[=set.seed]{set.seed()}} works. A given seed leaves that generator alone.}
@@ -76,35 +82,42 @@ takes over half of the time.}
 \value{
 A list of class \code{cv_audit}:
 \itemize{
-\item \code{estimate}, as from \code{\link[=cv_interval]{cv_interval()}}, with a column \code{baseline};
-\item \code{estimators}, as from \code{\link[=estimator_moments]{estimator_moments()}};
-\item \code{recommendation}, as from \code{\link[=recommend]{recommend()}};
+\item \code{estimate}, as from \code{\link[=cv_interval]{cv_interval()}}, with a row for each metric and the
+columns \code{estimator} and \code{baseline};
+\item \code{comparison}, the model against the baseline, as from \code{\link[=cv_compare]{cv_compare()}};
 \item \code{observed}, each estimator on the real rows, as from \code{\link[=cv_estimate]{cv_estimate()}};
-\item \code{coverage}, as from \code{\link[=cv_coverage]{cv_coverage()}}, or \code{NULL};
+\item \code{estimators}, as from \code{\link[=estimator_moments]{estimator_moments()}}, and \code{recommendation}, its
+rows for the estimator that was used;
+\item \code{coverage}, as from \code{\link[=cv_coverage]{cv_coverage()}};
 \item \code{population}, as from \code{\link[=pop_like]{pop_like()}};
 \item \code{cautions} and \code{methods}, which are text.
 }
 
-\code{tidy()} gives one row for each metric, or with \code{what = "estimators"} one
-for each metric and estimator. \code{autoplot()} and \code{plot()} show the typical
-misses, under each metric's estimate and interval.
+A part that was not made is \code{NULL}. \code{tidy()} gives one row for each metric,
+or with \code{what = "estimators"} one for each metric and estimator.
+\code{summary()} prints the second table in full. \code{autoplot()} and \code{plot()} show
+the typical misses, under each metric's estimate and interval. Where none
+were simulated, they show the estimates.
 }
 \description{
-Says how good a model is on new rows, which estimator to use, how far that
-estimator and the interval can be trusted, and what to beware of. It ends
-with a paragraph for a methods section.
+Says how good a model is on new rows, with one estimate and one 95\% interval
+for each metric. It says what to beware of, writes a paragraph for a methods
+section, and shows how far each estimator would miss.
 }
 \section{What it does}{
 
 \enumerate{
-\item \code{\link[=cv_interval]{cv_interval()}} gives each metric an estimate and a 95\% interval. The
-\emph{baseline} is the estimate for a model with no predictors.
-\item \code{\link[=pop_like]{pop_like()}} makes a population like your data, where the truth is known.
-\item \code{\link[=estimator_moments]{estimator_moments()}} finds how far each estimator misses the truth there,
-and \code{\link[=recommend]{recommend()}} takes the cheapest within 2\% of the best. It passes over
-the apparent value, a single holdout and any estimator that splits groups.
-\item \code{\link[=cv_coverage]{cv_coverage()}} counts how often the intervals hold the truth there.
-It uses their default numbers of splits; step 1 uses more, to be steadier.
+\item It looks for a leak between rows, and stops if one matters.
+\item It applies each estimator to your rows, as \code{\link[=cv_estimate]{cv_estimate()}} does.
+\item It compares the model with the \emph{baseline}, a model with no predictors, on
+the same random splits, as \code{\link[=cv_compare]{cv_compare()}} does. The model is "better",
+"worse" or "not clearly" either. Where the baseline is a constant, as the
+AUC's is, that verdict comes from the interval of step 5 instead.
+\item It makes a population like your data, as \code{\link[=pop_like]{pop_like()}} does. The truth is
+known there, so it can find how far each estimator misses.
+\item It takes one estimator, and turns its misses into an interval around its
+estimate: the matched interval of \code{\link[=cv_interval]{cv_interval()}}. Where that cannot
+serve, it uses a resampling interval and says so.
 }
 
 The real rows can show one thing directly: how much worse or better an
@@ -118,14 +131,45 @@ cannot allow for outliers or classes that your rows lack. See
 \code{vignette("validation")} for how they compare with the real ones.
 }
 
+\section{Which estimator}{
+
+The favourite is repeated 10-fold cross-validation or, of your own list, the
+cross-validation with most fits. It gives way only to an estimator whose root
+mse is lower by a quarter (by half, for calibration), and by two standard
+errors more. Smaller gains would let the seed choose. One estimator serves
+all the metrics, unless each is beaten in this way on some metric. The
+apparent value, a tuning score, a single holdout and any estimator that
+splits groups are chosen only for want of another. An estimator that you give
+alone is always used.
+
+So are your own splits, from \code{\link[=est_splits]{est_splits()}}. They may show something, such as
+a drift in time, that random splits and simulated rows cannot. If their
+estimate differs from that of random splits by more than its standard error,
+and by more than chance explains, it gets no interval and no typical miss.
+}
+
+\section{Leaks}{
+
+Rows \emph{seem grouped} if they repeat, if most have a near twin, if a predictor
+such as an exact age repeats and fixes the response, or if some column has
+many values whose rows are alike, as the visits of one patient are. The audit
+then tests the model on 100 random splits of the rows, and on 100 that keep
+the groups whole. If the second estimate is worse by more than its standard
+error, it stops with an error of class \code{cvmoments_error_leak}. Answer with
+\code{group = "patient"} if new rows will come from new patients, or with \code{group = FALSE} if they will not.
+
+If you give a \code{group}, any other grouping that crosses it is tested in the
+same way. If you give none, but your own splits keep such groups whole, the
+audit adopts them for the interval. With under 10 of them it gives none.
+}
+
 \section{Cautions}{
 
 The audit speaks up when it finds:
 \itemize{
 \item a class with under 30 rows, or under 20 groups;
-\item an interval that reaches the baseline;
-\item rows that repeat or nearly repeat, or an unused or many-valued column whose
-rows are alike, as the visits of one patient are;
+\item a model that is not clearly better than the baseline;
+\item groups that leave the estimate alone, but would widen its interval by half;
 \item separation in a logistic model, or other warnings from the learner;
 \item a population that does not match, or an interval that covers too seldom.
 }
@@ -136,16 +180,27 @@ you made on these same rows, nor that new rows will come from elsewhere.
 
 \section{Time}{
 
-With the defaults for classes it fits the model about 90,000 times, or 20,000
-for a learner written in R. If that looks like taking over half a minute,
-a message of class \code{cvmoments_message_slow} says so at the start. The time is
-nearly in proportion to \code{reps}.
+A default audit fits the model about 23,000 times, or at most 4,000 times if
+it is \emph{costly}. That is a forest, a tuned learner, anything written in R, and
+any learner on over 20,000 values (rows times columns), or over 200 with
+\code{penalty = NULL}. A fit counts once, whatever it does to tune itself. To keep
+to that, an estimator of yours may be simulated with fewer repeats, resamples
+or folds, which slightly overstates its misses. On your rows it always runs
+in full, so a very long one, or many splits of your own, can take more.
+
+On over 5,000 rows or 500,000 values, estimators hardly differ. The audit
+then makes no population, and gives a resampling interval.
+
+If the first fits show that the whole will take over half a minute, a message
+of class \code{cvmoments_message_slow} says so. After an interrupt,
+\code{\link[=partial_result]{partial_result()}} gives an audit of the steps that had finished.
 }
 
 \examples{
 fit <- glm(case ~ spontaneous + induced, binomial, infert)
 audit <- cv_audit(fit, metric = "auc", reps = 40, seed = 1)
 audit
+summary(audit)
 tidy(audit)
 plot(audit)
 }

@@ -39,8 +39,9 @@ tested on the same splits; see \link{learners}.}
 \item{reference}{The learner to compare with. To label it, give a named list
 of one, as in \code{list(old = learner_cart())}.}
 
-\item{interval}{Character vector of the intervals in \code{\link[=cv_interval]{cv_interval()}}. Here
-\code{"auto"} is \code{"corrected_t"} for the error rate and costs too.}
+\item{interval}{Character vector of the resampling intervals in
+\code{\link[=cv_interval]{cv_interval()}}. Here \code{"auto"} is \code{"corrected_t"} for the error rate and
+costs too.}
 
 \item{level}{Number between 0 and 1: the nominal coverage.}
 
@@ -92,8 +93,8 @@ A data frame of class \code{cv_compare} (see \link{results}), with \code{learner
 \code{level} and \code{metric}.
 }
 \description{
-Fits both learners to the same splits, and applies the intervals of
-\code{\link[=cv_interval]{cv_interval()}} to the difference in their performance, \code{learner} minus
+Fits both learners to the same splits, and applies the resampling intervals
+of \code{\link[=cv_interval]{cv_interval()}} to the difference in their performance, \code{learner} minus
 \code{reference}. For the error rate, a negative difference means that \code{learner}
 is better; for the AUC, a positive one does. The print-out gives the verdict
 in words. If the two have the same label, "(reference)" is added to the

@@ -11,6 +11,7 @@ cv_coverage(
   interval = NULL,
   level = 0.95,
   ...,
+  estimator = NULL,
   metric = NULL,
   stratify = NULL,
   folds = NULL,
@@ -34,14 +35,18 @@ tried on the same samples.}
 \item{n}{Whole numbers: sample sizes, at most 10^7. They count groups if the
 population has groups, and otherwise rows.}
 
-\item{interval}{Character vector of the intervals in \code{\link[=cv_interval]{cv_interval()}}, where
-\code{"auto"} is its default for each metric. \code{NULL} is that default and all the
-others that suit the metric, except \code{"bootstrap"}. For the error rate, that
-takes over 700 fits for each sample.}
+\item{interval}{Character vector of the intervals in \code{\link[=cv_interval]{cv_interval()}}. \code{NULL}
+is all that suit the metric, except \code{"matched"} and \code{"bootstrap"}. For the
+error rate, that takes over 700 fits for each sample. With an \code{estimator},
+\code{NULL} is \code{"matched"}.}
 
 \item{level}{Number between 0 and 1: the nominal coverage.}
 
 \item{...}{Must be empty; the arguments after it need their full names.}
+
+\item{estimator}{One estimator for the matched interval; see \link{estimators}.
+\code{NULL} is 3 repeats of 10-fold cross-validation, or one for a costly
+learner. It is stratified for classes, unless \code{stratify} says otherwise.}
 
 \item{metric}{Character vector of names, a metric object, or a list of
 either; see \link{metrics}. \code{NULL} is the error rate, or the squared error for a
@@ -69,7 +74,7 @@ each random split tests on. \code{NULL} is 0.2 for \code{"corrected_t"}, and
 otherwise 0.1.}
 
 \item{reps}{Whole number of samples at each size. \code{NULL} is 1,000, or 200 if
-the learner is written in R.}
+the learner is written in R or \code{interval} includes \code{"matched"}.}
 
 \item{seed}{Whole number. \code{NULL} draws one from R's generator, so that
 \code{\link[=set.seed]{set.seed()}} works. A given seed leaves that generator alone.}
@@ -95,6 +100,11 @@ possible targets: that of its own sample's model, and the mean of that over
 all samples. Both coverages are reported. The mean comes from a closed form
 where one is cheap, and otherwise from \code{4 * reps} further samples. Its own
 uncertainty is part of \code{se_coverage_mean}.
+
+The \code{"matched"} interval is measured as you would meet it. Each sample makes
+its own population with \code{\link[=pop_like]{pop_like()}}, and knows nothing more of \code{population}.
+Where it falls back on a resampling interval, that one is counted. This takes
+thousands of fits for each sample, so it is done only if you ask.
 
 A sample that gives no interval, such as one with a single class for the AUC,
 is left out, and the print-out says how many were.

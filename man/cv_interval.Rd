@@ -8,13 +8,15 @@ cv_interval(
   formula,
   data,
   learner,
-  interval = "auto",
+  interval = "matched",
   level = 0.95,
   ...,
+  estimator = NULL,
   metric = NULL,
   group = NULL,
   weight_type = NULL,
   stratify = NULL,
+  reps = NULL,
   folds = NULL,
   repeats = NULL,
   splits = NULL,
@@ -35,12 +37,18 @@ be found.}
 \item{learner}{A learner or a fitted model, or a list of them, which are then
 tested on the same splits; see \link{learners}.}
 
-\item{interval}{Character vector: any of \code{"auto"}, \code{"corrected_t"},
-\code{"nested"}, \code{"conservative_z"}, \code{"wald"} and \code{"bootstrap"}.}
+\item{interval}{Character vector: any of \code{"matched"}, \code{"auto"},
+\code{"corrected_t"}, \code{"nested"}, \code{"conservative_z"}, \code{"wald"} and
+\code{"bootstrap"}. If you leave it out but give a setting of the resampling
+intervals, from \code{folds} to \code{test_fraction}, it is \code{"auto"}.}
 
 \item{level}{Number between 0 and 1: the nominal coverage.}
 
 \item{...}{Must be empty; the arguments after it need their full names.}
+
+\item{estimator}{One estimator for the matched interval; see \link{estimators}.
+\code{NULL} is 3 repeats of 10-fold cross-validation, or one for a costly
+learner. It is stratified for classes, unless \code{stratify} says otherwise.}
 
 \item{metric}{Character vector of names, a metric object, or a list of
 either; see \link{metrics}. \code{NULL} is the error rate, or the squared error for a
@@ -58,6 +66,9 @@ hardhat's classes of weights bring their own type.}
 \item{stratify}{Flag: whether each test set has the sample's class shares, or
 its share of each quartile of a numeric response. \code{NULL} lets the metric
 decide; see "Groups and strata" in \code{\link[=cv_interval]{cv_interval()}}.}
+
+\item{reps}{Whole number of samples that the matched interval simulates, at
+least 20. \code{NULL} is 100, or 40 for a costly learner.}
 
 \item{folds}{Whole number of folds. \code{NULL} is 5 for \code{"nested"} and 10 for
 \code{"wald"}, or fewer if the rows allow no more.}
@@ -84,16 +95,63 @@ otherwise 0.1.}
 }
 \value{
 A data frame of class \code{cv_interval} (see \link{results}), with \code{learner},
-\code{interval}, \code{estimate}, \code{lower}, \code{upper}, \code{se_estimate}, \code{level} and
-\code{metric}.
+\code{interval}, \code{estimate}, \code{lower}, \code{upper}, \code{se_estimate}, \code{level},
+\code{estimator} and \code{metric}. \code{estimator} is \code{NA} where a resampling interval
+has made its own estimate.
 }
 \description{
-Resamples one data set to put an interval on the true performance of the
-model fitted to all of it: its error rate, its AUC or any other metric. No
-such interval is exact; \code{\link[=cv_coverage]{cv_coverage()}} measures how often each one covers
-on a problem like yours.
+Puts an interval on the true performance of the model fitted to all your
+rows: its error rate, its AUC or any other metric. No such interval is exact.
+\code{vignette("validation")} shows how often the default covers, and
+\code{\link[=cv_coverage]{cv_coverage()}} measures that on a problem like yours.
 }
-\section{Intervals}{
+\section{The matched interval}{
+
+This is the default. It works for any \code{estimator} and metric.
+\enumerate{
+\item The estimator is applied to your rows. That is the \code{estimate}, as
+\code{\link[=cv_estimate]{cv_estimate()}} gives it with the same seed.
+\item \code{\link[=pop_like]{pop_like()}} makes a population like your data. On \code{reps} samples from it,
+of your size, the same estimate and the true performance are both found.
+\item The margin is the root mean square of those misses, times a t quantile.
+Both are taken on a scale that steadies the variance: the arcsine of the
+root for a metric with two limits, the root for the log loss, and the
+logarithm of a regression's loss or of 1 less R squared.
+}
+
+So the interval lies around the estimate, and a biased estimator gets a wide
+one. For a mean over rows and for R squared, the root mean square is at least
+the standard error that a fixed model would have. The quantile allows for the
+numbers of samples and of rows or groups, and for long tails in a
+regression's errors. Calibration has no such scale, and a nearly flat fit can
+miss by hundreds, so there the root mean square is at most 1.5 times what the
+median miss implies.
+
+It takes about 3,300 fits. For a \emph{costly} learner it takes about 600: one
+that is written in R, tuned or a forest. The same goes for a metric written
+in R, and for data with over 50,000 values. If your estimator makes over 200
+fits, or 20 with a costly learner, it is simulated with fewer repeats or
+resamples. That adds a little width.
+
+A resampling interval takes its place where it cannot serve. The column
+\code{interval} names the one that was used, and the print-out says why.
+\itemize{
+\item With over 5,000 rows or 500,000 values, that is \code{"auto"}, which is quicker.
+\item With under 10 rows or groups, or if the population does not match your rows
+or cannot be used, it is the one that covers most often: \code{"nested"} for a
+mean over rows, and otherwise \code{"conservative_z"}.
+}
+
+If you gave an \code{estimator}, its estimate is still reported, and the ends are
+moved out to it if need be. If your own splits keep groups whole, give
+\code{group} too, or the population will have independent rows.
+
+No interval can allow for what your rows do not show. If a few rare rows make
+most of a squared error, a sample that lacks them gives too low an interval.
+The absolute error is then safer.
+}
+
+\section{Resampling intervals}{
 
 Each is made from an estimate, its \emph{centre}, and a margin, which is a normal
 or t quantile times a standard error. The numbers of fits below are those at
@@ -157,9 +215,11 @@ mistakes of one cost that would give the same mean and variance.
 wrongly or rightly. An AUC of 1 with 10 events gives 0.69 to 1.
 }
 
-With \code{group}, the counts are of groups, since a group's rows may all be right
-or wrong together. Where they are nearly independent, that makes the interval
-wider than it needs to be.
+With \code{group}, what the sample may have missed is a share of the groups. The
+resampling intervals count groups in the binomial interval too, which is wide
+where a group's rows are nearly independent. The matched interval counts rows
+there, since its simulation shows how alike they are. For the AUC, it leaves
+out the pairs of rows that the model gives the same probabilities.
 }
 
 \section{Groups and strata}{
@@ -178,49 +238,12 @@ at or above that of independent losses. For any other metric, \code{"auto"} then
 chooses \code{"bootstrap"}.
 }
 
-\section{How often the default covers}{
-
-The table gives the percentage of 400 samples of 100 rows on which the
-default 95\% interval held the true performance. Each figure has a standard
-error of 0.6 to 1.5, and their mean is 94.1. "Events" is the share of the
-second class.
-"Width" is the mean width as a multiple of the width needed, so that 1 is
-about right. The width needed is taken as 3.92 times the root mean squared
-distance between the interval's centre and the truth.\tabular{lllll}{
-   Metric \tab Events \tab Learner \tab Covers \tab Width \cr
-   AUC \tab 50\% \tab logistic \tab 90.2 \tab 0.85 \cr
-   AUC \tab 50\% \tab lasso \tab 90.0 \tab 0.82 \cr
-   AUC \tab 50\% \tab CART \tab 96.0 \tab 0.97 \cr
-   AUC \tab 10\% \tab logistic \tab 94.8 \tab 0.84 \cr
-   AUC \tab 10\% \tab lasso \tab 94.8 \tab 0.84 \cr
-   AUC \tab 10\% \tab CART \tab 99.0 \tab 2.12 \cr
-   Brier \tab 50\% \tab logistic \tab 91.5 \tab 0.91 \cr
-   Brier \tab 50\% \tab lasso \tab 90.2 \tab 0.86 \cr
-   Brier \tab 50\% \tab CART \tab 94.8 \tab 1.00 \cr
-   Brier \tab 10\% \tab logistic \tab 96.2 \tab 1.42 \cr
-   Brier \tab 10\% \tab lasso \tab 97.5 \tab 1.16 \cr
-   Brier \tab 10\% \tab CART \tab 97.2 \tab 1.14 \cr
-   Squared error \tab  \tab linear \tab 92.5 \tab 0.94 \cr
-   Squared error \tab  \tab lasso \tab 94.5 \tab 0.97 \cr
-   Squared error \tab  \tab CART \tab 92.2 \tab 0.93 \cr
-}
-
-
-The populations come from \code{\link[=pop_glm]{pop_glm()}}, with ten independent predictors of
-which five have a slope of 0.5. The lasso's penalty was 0.02 for classes and
-0.1 for numbers. The script is \code{tools/interval-coverage.R} in the package's
-repository.
-
-So the default is often a little too narrow, and can be too wide for a rare
-outcome. For a mean over rows, \code{"nested"} is wider and covers more often.
-}
-
 \section{What the print-out warns of}{
 
 \itemize{
-\item \strong{Another seed.} A jackknife over the splits, repeats or resamples
-estimates how far each end varies between seeds. If that is over a tenth of
-the width, the print-out gives the amount and the setting to raise.
+\item \strong{Another seed.} If an end would vary between seeds by over a tenth of the
+width, the print-out gives the amount and the setting to raise. For the
+matched interval that is the simulation's noise, and not the estimate's.
 \item \strong{Splits that cannot define the metric}, such as a test set with one class
 for the AUC. They are left out and counted. If too few remain, the ends are
 \code{NA}, with a warning.
@@ -233,7 +256,7 @@ An argument that none of the chosen intervals uses, such as \code{times} without
 }
 
 \examples{
-cv_interval(Species ~ ., iris, learner_id3(), c("nested", "wald"), seed = 1)
+cv_interval(Species ~ ., iris, learner_id3(), c("matched", "wald"), seed = 1)
 
 cv_interval(
   case ~ spontaneous + induced, infert, learner_logistic(),

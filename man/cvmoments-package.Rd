@@ -110,8 +110,9 @@ fewest samples that the call could draw. Exact moments need no fits.
 \section{Background}{
 
 The \link{glossary} defines the terms. \link{input_data} says how data are read,
-\link{exact_methods} what is computed without simulation, and \link{parallel_work} how
-threads, futures and seeds work.
+\link{fitted_models} how a model that you have fitted is, \link{exact_methods} what is
+computed without simulation, and \link{parallel_work} how threads, futures and
+seeds work.
 }
 
 \author{

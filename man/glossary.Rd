@@ -13,7 +13,7 @@ build on each other.
 \item{Population}{Where samples come from: a distribution, or a large data
 set. Because it is known, so is any model's performance on new rows. See
 \link{populations}.}
-\item{Learner}{A recipe for fitting, such as logistic regression. Applied
+\item{Learner}{A method of fitting, such as logistic regression. Applied
 to a sample, it gives a \emph{model}. See \link{learners}.}
 \item{Metric}{A number that says how well a model predicts, such as the
 error rate or the area under the ROC curve (AUC). See \link{metrics}.}

@@ -51,7 +51,7 @@ larger one allows more splits.}
 A list of class \code{cvmoments_learner}.
 }
 \description{
-A learner is a recipe for fitting a model. The seven on this page run in C,
+A learner is a method of fitting a model. The seven on this page run in C,
 on several threads. They take any number of classes, numeric and nominal
 (unordered) predictors, and missing values.
 

@@ -20,6 +20,14 @@ at least two simulated samples or one repeat of cross-validation had
 finished. Their \code{reps} and standard errors are exactly what you would have
 got by asking for that many. A learner that fails on some samples has only
 been measured on those before its first failure.
+\itemize{
+\item \code{\link[=cv_interval]{cv_interval()}} and \code{\link[=cv_compare]{cv_compare()}} give the intervals that had finished,
+and one under way from the splits or repeats so far. Of a matched interval
+under way, they give only the estimate.
+\item \code{\link[=sample_size]{sample_size()}} gives the sizes that it had tried, and what they show.
+\item \code{\link[=cv_audit]{cv_audit()}} gives an audit of the steps that had finished, once it has the
+estimates. Parts that it had not reached are \code{NULL}, or \code{NA}.
+}
 
 An error carries the call's seed, in its message and as its element \code{seed}.
 Give that as \code{seed} to repeat the same samples and meet the same failure.

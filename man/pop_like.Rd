@@ -42,8 +42,8 @@ test row once. \code{"frequency"} and \code{"sampling"} weights are refused.
 hardhat's classes of weights bring their own type.}
 
 \item{size}{Whole number of rows to make up, or of groups. \code{NULL} is 30 times
-as many as the data have, and more for small data. Keep it above ten times
-any \code{n} that you will study.}
+as many as the data have: more for small data, and as few as 10 times for
+large. Keep it above ten times any \code{n} that you will study.}
 
 \item{seed}{Whole number. \code{NULL} draws one from R's generator, so that
 \code{\link[=set.seed]{set.seed()}} works. A given seed leaves that generator alone.}
@@ -70,12 +70,14 @@ real one and keeps its class. It is then \emph{blurred}: mixed with a normal dra
 that has the mean of that class and the covariance within classes. Last, the
 scores go back to real values by rank, so every column keeps its type, its
 distribution and its share of missing values. Terms such as interactions and
-splines are computed afresh. A numeric response follows its regression on the
-scores, and keeps the real row's residual.
+splines are computed afresh. A numeric response follows its ridge regression
+on the formula's terms, keeps the real row's residual, and then goes back to
+real values by rank too.
 
 With no blur the rows are copies, which are too easy. With a blur of 1 they
 owe nothing to any one real row. Beyond that their link with the response
-fades, and at 2 it is gone. The blur is chosen to match the real performance.
+fades, and at 2 it is gone. Below 1, a numeric response's link grows. The
+blur is chosen to match the real performance.
 
 With \code{group}, each made-up group has the size and the classes of a real one.
 Its rows share part of their noise, and a column that is constant within real
@@ -102,7 +104,8 @@ is simple, which favours linear models, so do not use it to choose between
 learners: use \code{\link[=cv_compare]{cv_compare()}} on the real rows. Trust it less the further
 \code{n} is from your own.
 \item It matches an estimate, and shares that estimate's luck.
-\item It has no value more extreme than yours, and no class that yours lack.
+\item It has no value more extreme than yours, and no class that yours lack. So
+it is too tame where rare rows make much of a squared error.
 }
 }
 
