@@ -184,7 +184,7 @@ widening_caution <- function(grouping) {
 
 # Repeats within a group stay on one side of a split, and do no harm.
 repeated_caution <- function(audited) {
-  x <- input_columns(audited, kept_columns(audited))
+  x <- input_columns(audited, columns_in_use(audited))
   x <- take_rows(x, once_a_group(x, audited$sample$group))
   if (repeat_unduly(x)) {
     sprintf(

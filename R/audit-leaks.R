@@ -211,7 +211,7 @@ suspected_groupings <- function(audited) {
 }
 
 find_groupings <- function(audited) {
-  columns <- kept_columns(audited)
+  columns <- columns_in_use(audited)
   inputs <- input_columns(audited, columns)
   given <- audited$sample$group
   groupings <- Filter(length, c(
@@ -237,7 +237,7 @@ once_a_group <- function(label, given) {
 }
 
 # The plain columns of the data, at the rows that are used.
-kept_columns <- function(audited) {
+columns_in_use <- function(audited) {
   is_plain <- function(x) is.atomic(x) && is.null(dim(x))
   columns <- Filter(is_plain, .subset(audited$data, seq_along(audited$data)))
   lapply(columns, `[`, audited$real$rows)

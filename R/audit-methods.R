@@ -144,7 +144,7 @@ left_out_words <- function(counts) {
 missing_value_words <- function(audited) {
   x <- audited$real$x
   # An interaction's columns only repeat the gaps of its variables.
-  inputs <- input_columns(audited, kept_columns(audited))
+  inputs <- input_columns(audited, columns_in_use(audited))
   inputs <- if (all(names(inputs) %in% names(x))) x[names(inputs)] else inputs
   gaps <- vapply(inputs, function(column) sum(is.na(column)), numeric(1))
   if (sum(gaps) == 0 || !anyNA(x)) {

@@ -224,14 +224,14 @@ refuse_numeric_text <- function(columns, labels, call) {
 }
 
 warn_numeric_levels <- function(columns, labels) {
-  stray <- stray_values(labels)
   raise_warning(
     c(
       "The factor{?s} {.var {columns}} {?has/have} levels that are nearly all
        numbers. Each is taken as a label, with no order.",
       stray_advice
     ),
-    "numeric_text"
+    "numeric_text",
+    .envir = rlang::env(stray = stray_values(labels))
   )
 }
 

@@ -114,14 +114,14 @@ shared_readings <- function(readings, parts, conflict, call) {
     kinds <- vapply(readings[pair], `[[`, "", 1)
     listed <- order(match(kinds, names(response_kinds)))
     kinds <- kinds[listed]
-    labels <- lapply(parts[pair[listed]], `[[`, "label")
     raise_error(
       c(
         conflict,
         i = "Their results cannot be compared. Make one call for {kinds[[1]]}
              and another for {kinds[[2]]}."
       ),
-      "argument", call
+      "argument", call,
+      .envir = rlang::env(labels = lapply(parts[pair[listed]], `[[`, "label"))
     )
   }
   shared

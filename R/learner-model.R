@@ -200,7 +200,8 @@ with_own_response <- function(data, record, own) {
   name <- term_name(record$formula[[2]])
   if (name %in% variables_in(record$by_row)) {
     y <- data$.response
-    data[[name]] <- if (is.null(own)) y else type.convert(own, as.is = TRUE)[y]
+    typed <- utils::type.convert(as.character(own), as.is = TRUE)
+    data[[name]] <- if (is.null(own)) y else typed[y]
   }
   data
 }

@@ -164,9 +164,10 @@ conform_column <- function(x, like, name, call) {
   if (is_classed_number(like) || is_difftime(like)) {
     return(honour_missing(convert_column(x, like, name, "generate", call)))
   }
-  if (!is.factor(x)) {
-    return(x)
-  }
+  if (is.factor(x)) conform_levels(x, like, name, call) else x
+}
+
+conform_levels <- function(x, like, name, call) {
   if (is.ordered(like) && !all(x %in% c(levels(like), NA))) {
     refuse_new_value(name, call)
   }

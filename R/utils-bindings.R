@@ -54,63 +54,69 @@ copy_bindings <- function(exprs, bound, env, alter = NULL) {
   if (length(exprs) == 0) {
     return(baseenv())
   }
-  copies <- list()
-  copy_of <- function(env) {
-    if (is_package_env(env) || identical(env, emptyenv())) {
-      return(env)
-    }
-    key <- rlang::obj_address(env)
-    if (is.null(copies[[key]])) {
-      top <- identical(env, globalenv())
-      copy <- new.env(parent = if (top) env else copy_of(parent.env(env)))
-      copies[[key]] <<- copy
-    }
-    copies[[key]]
+  copier <- list2env(list(alter = alter, frames = list()))
+  copy_names(exprs, bound, env, copier)
+}
+
+# A `copier` is an environment with the function `alter`, and the copies of the
+# `frames` made so far.
+copy_names <- function(exprs, bound, env, copier) {
+  code <- as.expression(exprs)
+  variables <- setdiff(all.vars(code), bound)
+  for (name in Filter(function(x) may_be_own(x, env), all.names(code))) {
+    found <- find_bindings(name, env)
+    functions <- Filter(function(x) is.function(x$value), found)
+    # all.vars() overlooks the `tools` of `tools$f(x)`.
+    is_read <- name %in% variables ||
+      !name %in% bound && length(functions) == 0
+    lapply(if (is_read) found else functions, copy_binding, copier)
   }
-  copy_value <- function(value) {
-    if (typeof(value) == "list") {
-      return(rapply(value, copy_value, how = "replace"))
-    }
-    if (typeof(value) != "closure") {
-      return(if (is.null(alter)) value else alter(value))
-    }
-    home <- environment(value)
-    stays <- is.null(alter) && identical(home, globalenv())
-    if (stays || is_package_env(home)) {
-      return(value)
-    }
-    value <- utils::removeSource(value)
-    code <- c(list(body(value)), as.list(formals(value)))
-    environment(value) <- copy_names(code, names(formals(value)), home)
-    value
+  copy_frame(env, copier)
+}
+
+copy_frame <- function(env, copier) {
+  if (is_package_env(env) || identical(env, emptyenv())) {
+    return(env)
   }
-  copy_names <- function(exprs, bound, env) {
-    code <- as.expression(exprs)
-    variables <- setdiff(all.vars(code), bound)
-    for (name in Filter(function(x) may_be_own(x, env), all.names(code))) {
-      found <- find_bindings(name, env)
-      functions <- Filter(function(x) is.function(x$value), found)
-      # all.vars() overlooks the `tools` of `tools$f(x)`.
-      is_read <- name %in% variables ||
-        !name %in% bound && length(functions) == 0
-      lapply(if (is_read) found else functions, copy_binding)
-    }
-    copy_of(env)
+  key <- rlang::obj_address(env)
+  if (is.null(copier$frames[[key]])) {
+    top <- identical(env, globalenv())
+    parent <- if (top) env else copy_frame(parent.env(env), copier)
+    copier$frames[[key]] <- new.env(parent = parent)
   }
-  copy_binding <- function(binding) {
-    if (is_package_env(binding$home)) {
-      return()
-    }
-    attached <- environmentName(binding$home) %in% search()
-    copy <- copy_of(if (attached) globalenv() else binding$home)
-    if (!exists(binding$name, copy, inherits = FALSE)) {
-      # The name is taken first, so that a function that calls itself is copied
-      # only once.
-      copy[[binding$name]] <- NULL
-      copy[[binding$name]] <- copy_value(binding$value)
-    }
+  copier$frames[[key]]
+}
+
+copy_binding <- function(binding, copier) {
+  if (is_package_env(binding$home)) {
+    return()
   }
-  copy_names(exprs, bound, env)
+  attached <- environmentName(binding$home) %in% search()
+  copy <- copy_frame(if (attached) globalenv() else binding$home, copier)
+  if (!exists(binding$name, copy, inherits = FALSE)) {
+    # The name is taken first, so that a function that calls itself is copied
+    # only once.
+    copy[[binding$name]] <- NULL
+    copy[[binding$name]] <- copy_value(binding$value, copier)
+  }
+}
+
+copy_value <- function(value, copier) {
+  if (typeof(value) == "list") {
+    return(rapply(value, copy_value, how = "replace", copier = copier))
+  }
+  if (typeof(value) != "closure") {
+    return((copier$alter %||% identity)(value))
+  }
+  home <- environment(value)
+  stays <- is.null(copier$alter) && identical(home, globalenv())
+  if (stays || is_package_env(home)) {
+    return(value)
+  }
+  value <- utils::removeSource(value)
+  code <- c(list(body(value)), as.list(formals(value)))
+  environment(value) <- copy_names(code, names(formals(value)), home, copier)
+  value
 }
 
 # Most names in a formula are columns or base R's functions, and this spares

@@ -13,10 +13,9 @@ lacking <- withr::with_seed(1, {
 first_fold <- in_turn(lacking) == 1
 
 reordered <- function(data) {
-  transform(
-    data,
-    g = factor(g, c("e", "d", "b", "a", "c")), h = factor(h, c("w", "v", "u"))
-  )
+  data$g <- factor(data$g, c("e", "d", "b", "a", "c"))
+  data$h <- factor(data$h, c("w", "v", "u"))
+  data
 }
 
 # The mean of `score` over the training levels, wherever a level is unseen.
