@@ -52,7 +52,8 @@ test: install ## Run the tests, or those that match TOPICS; some skip without a 
 	Rscript tools/test.R $(if $(TOPICS),--only "$(TOPICS)")
 
 test-all: ## Install every suggested package, and run the long tests too
-	@CVMOMENTS_ALL_PACKAGES=true CVMOMENTS_FULL_TESTS=true $(MAKE) test
+	@CVMOMENTS_ALL_PACKAGES=true CVMOMENTS_FULL_TESTS=true \
+	  CVMOMENTS_RELEASE_TESTS=true $(MAKE) test
 
 docs: ## Regenerate man/ and NAMESPACE
 	@$(SETUP) imports docs
@@ -109,7 +110,7 @@ sanitize: ## Run the quick tests, or those that match TOPICS, under GCC's saniti
 	@$(SETUP) imports suggests
 	sh tools/sanitize.sh "$(TOPICS)"
 
-release-checks: check check-minimal check-install sanitize ## Run what .ci/run leaves for a release
+release-checks: test-all check check-minimal check-install sanitize ## Run what .ci/run leaves for a release
 
 bench: install ## Measure speed against other packages; PARTS picks some
 	@$(SETUP) suggests

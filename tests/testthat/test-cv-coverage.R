@@ -36,7 +36,7 @@ test_that("a fixed rule's coverage and width are sums over the binomial", {
 })
 
 test_that("coverage agrees with a loop around cv_interval()", {
-  skip_unless_full()
+  skip_unless_release()
   population <- pop_benchmark(3, 2, "medium")
   cells <- as.data.frame(as.table(population$p))
   kinds <- c("nested", "corrected_t", "conservative_z", "wald")
@@ -64,7 +64,7 @@ test_that("coverage agrees with a loop around cv_interval()", {
 })
 
 test_that("standard errors match the spread over seeds", {
-  skip_unless_full()
+  skip_unless_release()
   data <- study_rows()
   population <- pop_plasmode(y ~ u + g, data, pnorm(data$u))
   runs <- lapply(1:200, function(seed) {

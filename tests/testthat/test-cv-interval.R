@@ -181,7 +181,7 @@ test_that("equally good learners are rarely told apart", {
     }, logical(1)))
   }
   expect_lt(alarms(250), 0.11)
-  skip_unless_full()
+  skip_unless_release()
   # The help page's figure, from other samples, within three standard errors.
   expect_lt(abs(alarms(2000) - 0.025), 0.015)
 })

@@ -35,7 +35,7 @@ test_that("the quick reference values of second moments are met", {
 })
 
 test_that("the slow reference values of second moments are met", {
-  skip_unless_full()
+  skip_unless_release()
   expect_second_moments(quick = FALSE)
 })
 

@@ -71,7 +71,7 @@ test_that("holdout moments and learning curves match simulation", {
 })
 
 test_that("closed forms match simulation at full size", {
-  skip_unless_full()
+  skip_unless_release()
   withr::local_seed(7)
   check <- function(extents, learner, n, statistics, reps) {
     expect_matches_simulation(

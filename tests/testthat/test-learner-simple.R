@@ -22,7 +22,7 @@ test_that("simple learners match plain R on data full of ties and gaps", {
 })
 
 test_that("simple learners match plain R on many more such data", {
-  skip_unless_full()
+  skip_unless_release()
   compare_on_random_frames(11:120)
 })
 

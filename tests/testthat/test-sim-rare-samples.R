@@ -18,14 +18,14 @@ test_that("rare flips of the whole model are allowed for", {
 })
 
 test_that("so are rare samples of every other kind", {
-  skip_unless_full()
+  skip_unless_release()
   for (case in rare_cases()) {
     expect_identical(max(far_shares(case, 1:4)), 0)
   }
 })
 
 test_that("at most 2% of seeds lie beyond four standard errors", {
-  skip_unless_full()
+  skip_unless_release()
   for (case in rare_cases()[c("pure", "flip_auto", "holdout_flip")]) {
     expect_lte(max(far_shares(case, 1:200)), 0.02)
   }

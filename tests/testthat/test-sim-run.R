@@ -13,7 +13,7 @@ test_that("standard errors match the spread over seeds", {
 })
 
 test_that("standard errors are honest under every design", {
-  skip_unless_full()
+  skip_unless_release()
   medium <- pop_benchmark(3, 2, "medium")
   flowers <- pop_data(Species ~ ., iris)
   plasmode <- pop_plasmode(
@@ -38,7 +38,7 @@ test_that("standard errors are honest under every design", {
 })
 
 test_that("standard errors are honest when precision stops the run", {
-  skip_unless_full()
+  skip_unless_release()
   expect_honest(function(seed) {
     cv_moments(pop_table(Titanic), learner_id3(), 20, 4,
       precision = 0.05, seed = seed
@@ -81,7 +81,7 @@ test_that("a control that explains everything does not stop a run early", {
 })
 
 test_that("rare departures from the control do not make errors too small", {
-  skip_unless_full()
+  skip_unless_release()
   population <- pop_benchmark(3, 2, "high")
   run <- function(population, ...) {
     cv_moments(population, learner_random_tree(), 100, 10,

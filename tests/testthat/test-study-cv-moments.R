@@ -40,7 +40,7 @@ test_that("simulation agrees with a part of each reference table", {
 })
 
 test_that("simulation and auto agree with all three reference tables", {
-  skip_unless_full()
+  skip_unless_release()
   check_exact_rows(exact_reference("enumerated.csv"), 100000)
   check_exact_rows(exact_reference("closed-form.csv"), 10000)
   check_simulated_rows(function(x) x$n[[1]] == 100, 10000)

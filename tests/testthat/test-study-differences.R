@@ -37,7 +37,7 @@ test_that("paired errors match the spread over seeds", {
 })
 
 test_that("paired errors are honest with a control, and for holdouts", {
-  skip_unless_full()
+  skip_unless_release()
   population <- as_plasmode(pop_benchmark(2, 2, "medium"))
   expect_honest_differences(function(seed) {
     cv_moments(population, learner_id3(), 16, c(2, 4, 8),

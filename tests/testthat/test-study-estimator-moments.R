@@ -32,7 +32,7 @@ test_that("folds and holdouts agree with the exact moments", {
 })
 
 test_that("standard errors are honest over many seeds", {
-  skip_unless_full()
+  skip_unless_release()
   exact <- exact_fold_values(small_table(), learner_histogram(), 15, 4)
   z <- sapply(1:100, function(seed) {
     result <- estimator_moments(

@@ -104,7 +104,7 @@ test_that("a goal is checked", {
 # Plain R, with 4,000 samples and true slopes by quadrature, gives a mean slope
 # of 0.9077 (standard error 0.0016) at 535 rows. Its shortfall goes as 1 / n.
 test_that("the size for a calibration slope of 0.9 agrees with plain R", {
-  skip_unless_full()
+  skip_unless_release()
   x <- sample_size(
     pop_glm(c(-2.0745, rep(0.5567, 10))), learner_logistic(),
     metric = "calibration_slope", target = 0.9, seed = 1

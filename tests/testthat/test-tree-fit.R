@@ -29,7 +29,7 @@ for (name in names(model_fitters)) {
   })
 
   test_that(paste(name, "keeps them on many more"), {
-    skip_unless_full()
+    skip_unless_release()
     for (seed in 21:120) expect_model_properties(fit, seed)
   })
 
