@@ -357,8 +357,8 @@ matched_words <- function(rows, audited, headline) {
     shortened_words(unique(headline$estimator[rows]), audited),
     if (any(floored)) {
       sprintf(
-        "That miss was at least the standard error from independent %s%s.",
-        audited$units$name, whose(floored[rows], take_rows(headline, rows))
+        "The miss%s was at least the standard error from independent %s.",
+        whose(floored[rows], take_rows(headline, rows)), audited$units$name
       )
     }
   )
