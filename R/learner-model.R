@@ -156,7 +156,7 @@ refit_methods <- function(record, classes) {
       y <- without_absent_classes(y, classes)
       right <- without_constants(right, x[constant])
       own <- names(classes)[match(levels(y), classes)]
-      refit_model(record, right, x, y, own, names)
+      refit_model(record, refitter, right, x, y, own, names)
     },
     classes = refitter$classes,
     means = if (!identical(record$predicts, "classes")) {
@@ -177,8 +177,7 @@ refit_methods <- function(record, classes) {
 # `with_learnt_terms()`. Rows without a response only shape the terms, as rows
 # that the user's own fit dropped did. Returns a list of the `fit`, the
 # `classes` that it saw and its `formula`.
-refit_model <- function(record, right, x, y, own, renamed) {
-  refitter <- refitters()[[record$class]]
+refit_model <- function(record, refitter, right, x, y, own, renamed) {
   env <- new.env(parent = environment(record$formula))
   formula <- rlang::new_formula(quote(.response), right, env)
   env$.rows <- with_own_response(with_response(x, y, ".response"), record, own)

@@ -154,8 +154,11 @@ learn_right_side <- function(right, x, env) {
   columns <- list()
   names <- character()
   right <- map_variables(right, function(expr) {
+    if (!is.call(expr)) {
+      return(expr)
+    }
     learnt <- learn_variable(with_constants_written(expr, x, env), x, env)
-    value <- if (is.call(expr)) value_in(learnt, x, env)
+    value <- value_in(learnt, x, env)
     if (!is_nominal(value) || !has_row_values(value, x)) {
       return(learnt)
     }
